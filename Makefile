@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := .tools/bin/uv
+export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
+
+.PHONY: serve test lint bench lock
+
+serve: .venv/.runtime
+	@$(BIN)/reverie serve $(ARGS)
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev
+	$(BIN)/python -m bench $(ARGS)
+
+lock: $(UV)
+	$(UV) pip compile -q pyproject.toml --all-extras --group dev --group infra --universal \
+		--python-version 3.11 --no-header --no-annotate -o requirements.lock
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Reverie needs Python 3.11 or later")'
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install -q uv
+
+$(BIN)/python: | $(UV)
+	$(UV) venv -q --python .tools/bin/python .venv
+
+.venv/.runtime: pyproject.toml requirements.lock | $(BIN)/python
+	$(UV) pip install -q --python $(BIN)/python -c requirements.lock -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml requirements.lock | $(BIN)/python
+	$(UV) pip install -q --python $(BIN)/python -r requirements.lock -e .
+	@touch $@

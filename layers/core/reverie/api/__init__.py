@@ -1,0 +1,1 @@
+"""The route table and wire models that both hosts serve."""

@@ -1,0 +1,1 @@
+"""Turning what was said into facts, with a model or without one."""

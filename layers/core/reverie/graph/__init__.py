@@ -1,0 +1,1 @@
+"""Entities and relations, derived from the memories that mention them."""

@@ -1,0 +1,1 @@
+"""Ranking, and the indexes that nominate memories for it."""

@@ -1,0 +1,1 @@
+"""Work that outlives a request: queued tasks and stepwise workflows."""

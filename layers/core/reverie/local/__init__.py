@@ -1,0 +1,1 @@
+"""The host that runs everything in one process."""

@@ -1,0 +1,1 @@
+"""Rows by key: a narrow protocol, with SQLite and DynamoDB behind it."""

@@ -1,0 +1,1 @@
+"""Projects, credentials, settings, quotas and the audit log."""
