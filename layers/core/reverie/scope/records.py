@@ -58,6 +58,8 @@ class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     restated_at: tuple[int, ...] = ()
     valid_to: int | None = None
     superseded_by: int | None = None
+    retired_in: int = 0
+    """The scope version that ended its validity, so that a reader of an earlier one still sees it."""
     replaces: tuple[int, ...] = ()
     sources: tuple[int, ...] = ()
     """The kept messages that this fact came from."""

@@ -1,0 +1,178 @@
+"""The table in one SQLite file, shared safely by threads and processes."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from reverie import clock
+from reverie.errors import Unavailable
+from reverie.store.limits import check_rows, check_transaction
+from reverie.store.protocol import (
+    ABSENT,
+    MAX_PAGE_BYTES,
+    Add,
+    ConditionFailed,
+    Delete,
+    Key,
+    Page,
+    Put,
+    Row,
+    Write,
+)
+
+T = TypeVar("T")
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS rows (
+    part TEXT NOT NULL, sort TEXT NOT NULL, number INTEGER NOT NULL,
+    expires INTEGER, lane TEXT, due INTEGER, body BLOB NOT NULL,
+    UNIQUE (part, sort)
+);
+CREATE INDEX IF NOT EXISTS rows_due ON rows (lane, due) WHERE lane IS NOT NULL;
+CREATE INDEX IF NOT EXISTS rows_expiry ON rows (expires) WHERE expires IS NOT NULL;
+"""
+_LIVE = "(expires IS NULL OR expires > ?)"
+_GET = f"SELECT body, number FROM rows WHERE part = ? AND sort = ? AND {_LIVE}"
+_RANGE = f"SELECT sort, body, number FROM rows WHERE part = ? AND sort > ? AND sort < ? AND {_LIVE}"
+_PUT = """
+INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (part, sort) DO UPDATE SET
+number = excluded.number, expires = excluded.expires, lane = excluded.lane, due = excluded.due,
+body = excluded.body
+"""
+_BUSY_SECONDS = 20
+
+
+class SqliteStore:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._idle_readers: list[sqlite3.Connection] = []
+        self._write_lock = threading.Lock()
+        self._writer = self._connect()
+        self._writer.execute("PRAGMA journal_mode = WAL")
+        self._writer.executescript(_SCHEMA)
+        self._counter = self._connect()
+        self._counter.execute("PRAGMA synchronous = NORMAL")
+
+    def close(self) -> None:
+        with self._write_lock:
+            for connection in (*self._idle_readers, self._counter, self._writer):
+                connection.close()
+
+    def get(self, keys: Sequence[Key]) -> list[Row | None]:
+        now = clock.now()
+        with self._reading() as connection:
+            found = [connection.execute(_GET, (*key, now)).fetchone() for key in keys]
+        return [row and Row(key, *row) for key, row in zip(keys, found, strict=True)]
+
+    def query(self, partition: str, low: str, high: str, *, limit: int, reverse: bool = False) -> Page:
+        statement = f"{_RANGE} ORDER BY sort {'DESC' if reverse else 'ASC'} LIMIT ?"
+        rows, size = [], 0
+        with self._reading() as connection:
+            cursor = connection.execute(statement, (partition, low, high, clock.now(), limit))
+            for sort, body, number in cursor:
+                rows.append(Row(Key(partition, sort), body, number))
+                size += len(body)
+                if size >= MAX_PAGE_BYTES:
+                    break
+            cursor.close()
+        return Page(rows, more=len(rows) == limit or size >= MAX_PAGE_BYTES)
+
+    def transact(self, writes: Sequence[Write]) -> None:
+        check_transaction(writes)
+        self._apply(self._writer, writes)
+
+    def write_each(self, writes: Sequence[Put | Delete]) -> None:
+        check_rows(writes)
+        self._apply(self._writer, writes)
+
+    def add(self, write: Add) -> None:
+        self._apply(self._counter, [write])
+
+    def due(self, lane: str, until: int, *, limit: int) -> list[Key]:
+        statement = (
+            f"SELECT part, sort FROM rows WHERE lane = ? AND due <= ? AND {_LIVE} ORDER BY due LIMIT ?"
+        )
+        with self._reading() as connection:
+            return [Key(*row) for row in connection.execute(statement, (lane, until, clock.now(), limit))]
+
+    def gather(self, reads: Sequence[Callable[[], T]]) -> list[T]:
+        return [read() for read in reads]
+
+    def scrub(self) -> None:
+        """`secure_delete` zeroes freed space in the file. Old page images go when the log is emptied."""
+        with self._write_lock, _reporting_outages():
+            busy, _, _ = self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if busy:
+            raise Unavailable("The data folder is busy in another process.")
+
+    def purge_expired(self) -> None:
+        """Does what DynamoDB's time to live does."""
+        with self._writing(self._writer):
+            purged = self._writer.execute("DELETE FROM rows WHERE expires <= ?", (clock.now(),)).rowcount
+        if purged:
+            self.scrub()
+
+    def _apply(self, connection: sqlite3.Connection, writes: Sequence[Write]) -> None:
+        with self._writing(connection):
+            failed = [write.key for write in writes if not _apply_one(connection, write)]
+            if failed:
+                raise ConditionFailed(failed)
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self._path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        connection.executescript(
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
+        )
+        return connection
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        try:
+            connection = self._idle_readers.pop()
+        except IndexError:
+            connection = self._connect()
+        try:
+            with _reporting_outages():
+                yield connection
+        finally:
+            self._idle_readers.append(connection)
+
+    @contextmanager
+    def _writing(self, connection: sqlite3.Connection) -> Iterator[None]:
+        with self._write_lock, _reporting_outages(), connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield
+
+
+@contextmanager
+def _reporting_outages() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise Unavailable(f"The data folder cannot be used: {error}.") from error
+
+
+def _apply_one(connection: sqlite3.Connection, write: Write) -> bool:
+    """Returns whether the write's condition held."""
+    if isinstance(write, Add):
+        total = _number(connection, write.key) + write.amount
+        connection.execute(_PUT, (*write.key, total, write.expires, None, None, b""))
+        return write.ceiling is None or total <= write.ceiling
+    if write.expect is not None and _number(connection, write.key) != write.expect:
+        return False
+    if isinstance(write, Put):
+        lane, due = write.due or (None, None)
+        connection.execute(_PUT, (*write.key, write.number, write.expires, lane, due, write.body))
+    elif isinstance(write, Delete):
+        connection.execute("DELETE FROM rows WHERE part = ? AND sort = ?", write.key)
+    return True
+
+
+def _number(connection: sqlite3.Connection, key: Key) -> int:
+    row = connection.execute(_GET, (*key, clock.now())).fetchone()
+    return int(row[1]) if row else ABSENT
