@@ -1,0 +1,63 @@
+"""Turning memories into passages, and passages into the vectors that are stored with them."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from reverie.models.protocol import Embedder, Vectors
+from reverie.models.spend import Spend
+from reverie.scope.records import Encoding, Memory
+
+PASSAGE_CHARACTERS = 600
+MAX_PASSAGES = 32
+"""Two encodings of 3,072 dimensions then fit in one row beside the longest message."""
+
+# From the best place to cut to the worst.
+_BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s")]
+
+
+def encode(embedder: Embedder, memories: Sequence[Memory]) -> tuple[list[Encoding], Spend]:
+    spans = [passages(memory.content) for memory in memories]
+    texts = [
+        _embedded_text(memory, memory.content[start:end])
+        for memory, its_spans in zip(memories, spans, strict=True)
+        for start, end in its_spans
+    ]
+    vectors, spend = embedder.embed(texts)
+    peaks = np.abs(vectors).max(axis=-1, keepdims=True, initial=1e-12)
+    rows = np.rint(vectors * (127 / peaks)).astype(np.int8)
+    encodings, first = [], 0
+    for its_spans in spans:
+        encodings.append(Encoding(its_spans, rows[first : first + len(its_spans)].tobytes()))
+        first += len(its_spans)
+    return encodings, spend
+
+
+def vectors_of(encoding: Encoding) -> Vectors:
+    """One row of unit length per passage."""
+    rows = np.frombuffer(encoding.vectors, np.int8).reshape(len(encoding.spans), -1).astype(np.float32)
+    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    return rows
+
+
+def passages(text: str) -> tuple[tuple[int, int], ...]:
+    """Ranges of similar length that cover `text`, cut between paragraphs or sentences where possible."""
+    spans, start = [], 0
+    for remaining in range(min(-(-len(text) // PASSAGE_CHARACTERS), MAX_PASSAGES), 1, -1):
+        share = (len(text) - start) // remaining
+        end = _best_cut(text, start + share, slack=share // 3)
+        spans.append((start, end))
+        start = end
+    return (*spans, (start, len(text)))
+
+
+def _best_cut(text: str, ideal: int, *, slack: int) -> int:
+    for pattern in _BREAKS:
+        if cuts := [match.end() for match in pattern.finditer(text, ideal - slack, ideal + slack)]:
+            return min(cuts, key=lambda cut: abs(cut - ideal))
+    return ideal
+
+
+def _embedded_text(memory: Memory, passage: str) -> str:
+    return f"{memory.speaker}: {passage}" if memory.speaker else passage

@@ -1,0 +1,56 @@
+"""The built-in embedder: all-MiniLM-L6-v2, quantised to int8, on ONNX Runtime."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+from reverie.models.minilm_files import TOKENIZER, WEIGHTS
+from reverie.models.protocol import Embedded, Vectors
+from reverie.models.spend import BUILTIN, Spend
+
+MODEL = "all-MiniLM-L6-v2"
+DIMENSIONS = 384
+_MAX_TOKENS = 320
+
+
+class MiniLM:
+    name = BUILTIN
+
+    def __init__(self, folder: Path) -> None:
+        tokenizer = Tokenizer.from_file(folder / TOKENIZER)
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(_MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # Requests already run side by side, and a pool's idle threads would spin on their cores.
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            str(folder / WEIGHTS), options, providers=["CPUExecutionProvider"]
+        )
+
+    def embed(self, texts: Sequence[str]) -> Embedded:
+        # One run per text: the model scales its int8 activations over the whole input,
+        # so in a batch a text's vector would depend on the others.
+        vectors = np.empty((len(texts), DIMENSIONS), np.float32)
+        tokens = 0
+        for row, text in enumerate(texts):
+            ids = self._tokenizer.encode(text, encode_special_tokens=True).ids
+            vectors[row] = self._embed_tokens(ids)
+            tokens += len(ids)
+        return Embedded(vectors, Spend(model=MODEL, provider=BUILTIN, input_tokens=tokens))
+
+    def _embed_tokens(self, ids: list[int]) -> Vectors:
+        tokens = np.array([ids], np.int64)
+        inputs = {
+            "input_ids": tokens,
+            "attention_mask": np.ones_like(tokens),
+            "token_type_ids": np.zeros_like(tokens),
+        }
+        pooled: Vectors = self._session.run(None, inputs)[0][0].sum(axis=0)
+        pooled /= np.sqrt(pooled @ pooled)
+        return pooled
