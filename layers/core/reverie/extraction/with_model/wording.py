@@ -1,0 +1,101 @@
+"""Text as the guards compare it: words in any script, loosely enough to survive inflection."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import Stemmer
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"(?P<run>[{_UNSPACED}]+)|\d+|(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_ENDINGS = re.compile(r"(?<=\w)['’](?:s|m|d|ve|re|ll)\b|\b(?:ca|wo|\w{2,6}?)n['’]t\b", re.IGNORECASE)
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SPEAKER = vocabulary(
+    """i me my mine myself we our us user ich mein meine benutzer nutzer je j mon ma mes utilisateur yo mi mis
+    usuario usuaria eu meu minha utilizador io mio utente ik mijn gebruiker я мои моя пользователь"""
+)
+UNSPACED_SPEAKER = re.compile("用户|用戶|ユーザー[はの]?|私[はの]?|僕[はの]?|我的?|사용자[는의]?")
+ARTICLES = vocabulary("a an the der die das le la les l el los las o il de het")
+AUXILIARIES = vocabulary("am is are was were be been being has have had do does did will would can could")
+_FILLER = (
+    SPEAKER
+    | ARTICLES
+    | AUXILIARIES
+    | vocabulary(
+        """and or but so if as at by for from in into of on to with about than that this these those it its he
+        she they him her his them their you your who which what when where there here very really just also
+        too now currently still again any more anymore longer no not never called named some up
+        ein eine und ist bin hat habe im nach bei mit un une et est suis en du au y es soy con del em e um"""
+    )
+)
+NEGATION = re.compile(
+    r"n['’]t\b|\b(?:no|not|never|cannot|dont|cant|neither|nor|stopped|quit|quits|left|sold|ended|cancell?ed"
+    r"|gave up|given up|used to|former(?:ly)?|hates?|dislikes?|avoids?|detests?|nicht|keine?n?|nie|pas|jamais"
+    r"|nunca|não|non|niet|geen|не|нет)\b|[不没沒]|ない|ません|않",
+    re.IGNORECASE,
+)
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in ["bought:buy", "went:go", "got:get", "ran:run", "ate:eat", "drove:drive", "taught:teach", "spoke:speak", "wrote:write", "made:make", "took:take", "built:build", "kept:keep", "met:meet", "began:begin", "children:child", "wife:spouse", "husband:spouse", "mum:mother", "mom:mother", "dad:father", "kid:child", "kids:child", "favorite:favourite", "color:colour", "allergy:allergic", "one:1", "two:2", "twins:2", "three:3", "four:4", "five:5", "six:6", "seven:7", "eight:8", "nine:9", "ten:10", "eleven:11", "twelve:12", "twenty:20", "thirty:30", "forty:40", "fifty:50"]
+)
+
+
+class Word(NamedTuple):
+    text: str
+    """In lower case, without accents."""
+    stem: str
+    capital: bool
+
+    @property
+    def tells(self) -> bool:
+        return self.text not in _FILLER
+
+    @property
+    def forms(self) -> set[str]:
+        """Two words are the same when they share a form. Most languages inflect at the end."""
+        if self.stem.isdigit():
+            return {self.stem.lstrip("0")}
+        shortest = 5 if self.capital else 4
+        return {self.stem[:6], self.text[:6], self.text[:-1][:6] if len(self.text) >= shortest else self.stem}
+
+
+def words(text: str) -> list[Word]:
+    """Scripts written without spaces are read in overlapping pairs of characters."""
+    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    stemmer = Stemmer.Stemmer("english")
+    found: list[Word] = []
+    for match in _WORD.finditer(UNSPACED_SPEAKER.sub(" I ", _ENDINGS.sub("", plain))):
+        lower = match[0].casefold()
+        if match["run"]:
+            pairs = (lower[at : at + 2] for at in range(max(len(lower) - 1, 1)))
+            found += (Word(pair, pair, False) for pair in pairs)
+        else:
+            found.append(Word(lower, stemmer.stemWord(_IRREGULAR.get(lower, lower)), match[0][0].isupper()))
+    return found
+
+
+def telling(text: str) -> list[Word]:
+    """The words that carry meaning, once each."""
+    return list({word.stem: word for word in words(text) if word.tells}.values())
+
+
+class Bag:
+    def __init__(self, held: Iterable[Word]) -> None:
+        self._forms = {form for word in held for form in word.forms}
+
+    def __contains__(self, word: Word) -> bool:
+        return not self._forms.isdisjoint(word.forms)
+
+    def share_of(self, wanted: list[Word]) -> float:
+        return sum(word in self for word in wanted) / len(wanted) if wanted else 0.0
+
+
+def negated(text: str) -> bool:
+    return NEGATION.search(text) is not None
