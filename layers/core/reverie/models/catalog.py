@@ -6,11 +6,11 @@ Every function imports this module, so the libraries behind a model load only wh
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from reverie.errors import ProviderNotConfigured
 from reverie.models.spend import BUILTIN
@@ -28,6 +28,7 @@ OwnKey = Callable[[str], str | None]
 OPENAI, ANTHROPIC, BEDROCK = "openai", "anthropic", "bedrock"
 OPENAI_URL = "https://api.openai.com/v1"
 ANTHROPIC_URL = "https://api.anthropic.com"
+_URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::\d+)?(?:/\S*)?")
 _PREFIXES = {ANTHROPIC: ANTHROPIC, BEDROCK: BEDROCK, "openai-compatible": OPENAI}
 _KEY_SETTINGS = {
     OPENAI: "OPENAI_API_KEY",
@@ -154,8 +155,8 @@ class Catalog:
 
     def _url_setting(self, setting: str, default: str) -> str:
         url = self._env.get(setting, default).rstrip("/")
-        if urlsplit(url).scheme not in ("http", "https"):
-            raise ProviderNotConfigured(f"{setting} must start with http:// or https://.")
+        if not _URL.fullmatch(url):
+            raise ProviderNotConfigured(f"{setting} must be a URL that starts with http:// or https://.")
         return url
 
     @property

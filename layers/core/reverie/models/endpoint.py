@@ -28,6 +28,8 @@ MAX_REPLY_BYTES = 32 * 2**20
 _PASSING_STATUSES = frozenset({408, 409, 429, 500, 502, 503, 504, 529})
 # Providers quote a rejected key with its middle starred out.
 _STARRED_KEY = re.compile(r"[\w-]{0,16}\*{4,}[\w-]{0,8}")
+# Some servers end a stream with no [DONE].
+_FINISHED = re.compile(r'"finish_reason":\s*"')
 
 # At debug level the library logs requests, and ours hold memory text.
 logging.getLogger("openai").setLevel(logging.WARNING)
@@ -80,11 +82,15 @@ class Endpoint:
             with closing(deadline.run(lambda: self._open(path, body, key, deadline))) as response:
                 # `events` stops here, so that closing an unread stream also frees its connection.
                 yield {}
+                finished = False
                 for event in httpx2.EventSource(response):
                     if event.data.strip() == "[DONE]":
                         return
                     if event.data:
+                        finished = finished or bool(_FINISHED.search(event.data))
                         yield self._parsed(event.data, key)
+                if not finished:
+                    raise ProviderError(f"The model provider ({self.provider}) ended its reply early.")
 
     def _post_once(self, path: str, body: Json, deadline: Deadline) -> Json:
         def exchange() -> Json:

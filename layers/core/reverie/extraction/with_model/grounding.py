@@ -9,6 +9,7 @@ from reverie.extraction.facts import Exchange, Fact, Name, Relation
 from reverie.extraction.with_model.replacing import replaceable
 from reverie.extraction.with_model.replies import Proposal
 from reverie.extraction.with_model.wording import SPEAKER, Bag, Word, negated, telling, words
+from reverie.index.english import MONTHS
 
 MAX_FACT_LENGTH = 2000
 SUPPORTED_SHARE = 0.5
@@ -16,13 +17,14 @@ REPEATED_SHARE = 0.75
 
 _TOKEN = re.compile(r"\[[A-Z]+_[0-9a-f]+\]")
 _LOOSE_TOKEN = re.compile(r"\[?\b([A-Za-z]+_[0-9A-Fa-f]{4,})\b\]?")
-_MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
+_MONTH = "|".join(MONTHS).title()
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
 # The model works dates out, so their words need not be in the exchange.
 _DATE = re.compile(
     rf"{_YEAR}[-/年]\d\d?(?:[-/月]\d\d?)?[日月]?|\b\d\d?[./]\d\d?[./]{_YEAR}"
-    rf"|\b{_DAY}\.? (?:de |of )?\w+,? (?:de )?{_YEAR}|\b(?:{_DAY} )?(?:{_MONTH})\b(?: {_DAY}\b)?(?:,? {_YEAR})?"
+    rf"|\b{_DAY}\.? (?:de |of )?\w+,? (?:de )?{_YEAR}"
+    rf"|\b(?:{_DAY} )?(?:{_MONTH})\b(?: {_DAY}\b)?(?:,? {_YEAR})?"
     rf"|(?<=in ){_YEAR}|(?<=since ){_YEAR}|(?<=around ){_YEAR}|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b"
 )
 _CLAUSE_BREAK = re.compile(r"[.!?;,:\n。！？，]|\b(?:but|and|because|since|so|though|although)\b")

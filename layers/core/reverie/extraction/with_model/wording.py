@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import Stemmer
 
+from reverie.index.english import BASE_FORMS, STOP_WORDS
+
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"(?P<run>[{_UNSPACED}]+)|\d+|(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -23,17 +25,9 @@ SPEAKER = vocabulary(
 )
 UNSPACED_SPEAKER = re.compile("用户|用戶|ユーザー[はの]?|私[はの]?|僕[はの]?|我的?|사용자[는의]?")
 ARTICLES = vocabulary("a an the der die das le la les l el los las o il de het")
-AUXILIARIES = vocabulary("am is are was were be been being has have had do does did will would can could")
-_FILLER = (
-    SPEAKER
-    | ARTICLES
-    | AUXILIARIES
-    | vocabulary(
-        """and or but so if as at by for from in into of on to with about than that this these those it its he
-        she they him her his them their you your who which what when where there here very really just also
-        too now currently still again any more anymore longer no not never called named some up
-        ein eine und ist bin hat habe im nach bei mit un une et est suis en du au y es soy con del em e um"""
-    )
+_FILLER = (STOP_WORDS | SPEAKER | ARTICLES) - {"own"} | vocabulary(
+    """really now currently still anymore longer never called named
+    ein eine und ist bin hat habe im nach bei mit un une et est suis en du au y es soy con del em e um"""
 )
 NEGATION = re.compile(
     r"n['’]t\b|\b(?:no|not|never|cannot|dont|cant|neither|nor|stopped|quit|quits|left|sold|ended|cancell?ed"
@@ -41,10 +35,13 @@ NEGATION = re.compile(
     r"|nunca|não|non|niet|geen|не|нет)\b|[不没沒]|ない|ません|않",
     re.IGNORECASE,
 )
-_IRREGULAR = dict(
-    pair.split(":")
-    for pair in ["bought:buy", "went:go", "got:get", "ran:run", "ate:eat", "drove:drive", "taught:teach", "spoke:speak", "wrote:write", "made:make", "took:take", "built:build", "kept:keep", "met:meet", "began:begin", "children:child", "wife:spouse", "husband:spouse", "mum:mother", "mom:mother", "dad:father", "kid:child", "kids:child", "favorite:favourite", "color:colour", "allergy:allergic", "one:1", "two:2", "twins:2", "three:3", "four:4", "five:5", "six:6", "seven:7", "eight:8", "nine:9", "ten:10", "eleven:11", "twelve:12", "twenty:20", "thirty:30", "forty:40", "fifty:50"]
-)
+_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
+_SAME_AS = {
+    **BASE_FORMS,
+    **{word: str(number) for number, word in enumerate(_COUNTING.split())},
+    "mum": "mother", "mom": "mother", "dad": "father", "kid": "child", "kids": "child",
+    "favorite": "favourite", "color": "colour",
+}
 
 
 class Word(NamedTuple):
@@ -77,7 +74,7 @@ def words(text: str) -> list[Word]:
             pairs = (lower[at : at + 2] for at in range(max(len(lower) - 1, 1)))
             found += (Word(pair, pair, False) for pair in pairs)
         else:
-            found.append(Word(lower, stemmer.stemWord(_IRREGULAR.get(lower, lower)), match[0][0].isupper()))
+            found.append(Word(lower, stemmer.stemWord(_SAME_AS.get(lower, lower)), match[0][0].isupper()))
     return found
 
 
