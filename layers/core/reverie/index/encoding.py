@@ -20,7 +20,7 @@ _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"[.!?]\s|[。
 def encode(embedder: Embedder, memories: Sequence[Memory]) -> tuple[list[Encoding], Spend]:
     spans = [passages(memory.content) for memory in memories]
     texts = [
-        _embedded_text(memory, memory.content[start:end])
+        memory.content[start:end]
         for memory, its_spans in zip(memories, spans, strict=True)
         for start, end in its_spans
     ]
@@ -36,8 +36,12 @@ def encode(embedder: Embedder, memories: Sequence[Memory]) -> tuple[list[Encodin
 
 def vectors_of(encoding: Encoding) -> Vectors:
     """One row of unit length per passage."""
-    rows = np.frombuffer(encoding.vectors, np.int8).reshape(len(encoding.spans), -1).astype(np.float32)
-    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    return unit_rows(encoding.vectors, len(encoding.spans))
+
+
+def unit_rows(stored: bytes, count: int) -> Vectors:
+    rows = np.frombuffer(stored, np.int8).reshape(count, -1).astype(np.float32)
+    rows /= np.maximum(np.sqrt(np.vecdot(rows, rows)), 1)[:, None]
     return rows
 
 
@@ -57,7 +61,3 @@ def _best_cut(text: str, ideal: int, *, slack: int) -> int:
         if cuts := [match.end() for match in pattern.finditer(text, ideal - slack, ideal + slack)]:
             return min(cuts, key=lambda cut: abs(cut - ideal))
     return ideal
-
-
-def _embedded_text(memory: Memory, passage: str) -> str:
-    return f"{memory.speaker}: {passage}" if memory.speaker else passage

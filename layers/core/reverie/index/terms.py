@@ -1,17 +1,106 @@
 """Text as search terms: folded, stemmed, and free of whitespace."""
 
 import re
+import unicodedata
+from functools import lru_cache
+from itertools import chain, pairwise
 
+from Stemmer import Stemmer
+
+from reverie.index.english import BASE_FORMS, FRAMING_WORDS, STOP_WORDS
 from reverie.scope.records import Memory
 
-_WORD = re.compile(r"\w+")
+MAX_QUERY_TERMS = 128
+_MAX_TERM_CHARACTERS = 64
+
+# Thai, Lao, Myanmar, Khmer, kana and Han do not part words with spaces, and Hangul joins its particles on.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\U00020000-\U0003ffff"
+)
+# Python's \w leaves out the vowel signs of Indic scripts.
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])"
+_PIECE = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:[-_./:]{_LETTER}+)*)(\+\+|#(?!\w))?")
+_JOINERS = re.compile(r"[-_./:]")
+_LETTERS_THEN_DIGITS = re.compile(r"([^\W\d]+)(\d+)")
+_ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
+_CLITICS_AND_THOUSANDS = re.compile(r"\b\w+n['’]t\b|['’](?:s|m|d|re|ve|ll)\b|(?<=\d),(?=\d{3}\b)")
+_ACCENTS = dict.fromkeys([*range(0x300, 0x370), *range(0x591, 0x5C8), *range(0x64B, 0x660)])
+_PLAIN = _ACCENTS | str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_PUNCTUATION = ".,!?:;\"'()*"
 
 
 def query_terms(text: str) -> list[str]:
-    """Each term once."""
-    return list(dict.fromkeys(_WORD.findall(text.casefold())))
+    """Each term once. A long query keeps its start and its end, where the question usually is."""
+    terms = list(dict.fromkeys(text_terms(text)))
+    terms = [term for term in terms if term not in _FRAMING_TERMS] or terms
+    half = MAX_QUERY_TERMS // 2
+    return terms if len(terms) <= MAX_QUERY_TERMS else terms[:half] + terms[-half:]
 
 
 def memory_terms(memory: Memory) -> list[str]:
     """With repeats. A memory's length is the length of this list."""
-    return _WORD.findall(memory.content.casefold())
+    return speaker_terms(memory) + text_terms(memory.content)
+
+
+def speaker_terms(memory: Memory) -> list[str]:
+    return text_terms(memory.speaker) if memory.speaker and memory.speaker != memory.role else []
+
+
+def text_terms(text: str) -> list[str]:
+    return list(
+        chain.from_iterable(
+            [_known_terms(chunk) if len(chunk) < 32 else _chunk_terms(chunk) for chunk in text.split()]
+        )
+    )
+
+
+def forget_words() -> None:
+    """Empties the cache of analysed words, which is the only text that searching keeps in memory."""
+    _known_terms.cache_clear()
+
+
+def _chunk_terms(chunk: str) -> tuple[str, ...]:
+    if chunk.isascii() and (word := chunk.strip(_PUNCTUATION)).isalpha():
+        return _stems([word.lower()])
+    terms: list[str] = []
+    for unspaced, compound, suffix in _PIECE.findall(_CLITICS_AND_THOUSANDS.sub("", _fold(chunk))):
+        if unspaced:
+            terms += _character_grams(unspaced)
+        elif suffix:
+            terms.append(compound[:_MAX_TERM_CHARACTERS] + suffix)
+        else:
+            terms += _stems(_words_of(compound))
+    return tuple(terms)
+
+
+_known_terms = lru_cache(maxsize=50_000)(_chunk_terms)
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN))
+
+
+def _character_grams(run: str) -> list[str]:
+    """Pairs of characters, and those that can be a word alone."""
+    alone = [character for character in run if character >= "\u3400" or len(run) == 1]
+    return alone + [first + second for first, second in pairwise(run)]
+
+
+def _words_of(compound: str) -> list[str]:
+    """A code's parts and its whole, so that ERR-4021, ERR4021 and "err 4021" find one another."""
+    if ordinal := _ORDINAL.fullmatch(compound):
+        return [ordinal[1]]
+    code = _LETTERS_THEN_DIGITS.fullmatch(compound)
+    parts = list(code.groups()) if code else _JOINERS.split(compound)
+    return [*parts, "".join(parts)] if len(parts) > 1 else parts
+
+
+def _stems(words: list[str]) -> tuple[str, ...]:
+    stem = Stemmer("english", 0).stemWord  # Threads cannot share one.
+    return tuple(
+        stem(BASE_FORMS.get(word, word[:_MAX_TERM_CHARACTERS])) for word in words if word not in STOP_WORDS
+    )
+
+
+_FRAMING_TERMS = frozenset(_stems(FRAMING_WORDS.split()))

@@ -19,7 +19,7 @@ FOLDER_VARIABLE = "REVERIE_MODEL_DIR"
 
 
 def fetch() -> Path:
-    """A folder that holds every file of `CHECKSUMS`. The network is used only for a missing or damaged one."""
+    """A folder that holds every file of `CHECKSUMS`. Only a missing or damaged one is downloaded."""
     chosen = os.environ.get(FOLDER_VARIABLE)
     folder = Path(chosen).expanduser() if chosen else _cache_folder()
     for name in CHECKSUMS:

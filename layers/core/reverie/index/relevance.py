@@ -1,0 +1,45 @@
+"""A score from 0 to 1 that means the same in every scope.
+
+Log odds only put candidates in order, so something comes first for any question. Whether a memory has to do
+with the question at all is judged here, from raw similarity and the share of the question's words found.
+"""
+
+import math
+
+import numpy as np
+
+from reverie.index.signals import Candidates, Question
+from reverie.models.protocol import Vectors
+
+DEFAULT_THRESHOLD = 0.2
+
+_CHANCE = 0.22
+"""The evidence that one unrelated memory seldom reaches. The best of many reaches more."""
+_CHANCE_GROWTH = 0.022
+_MAX_CHANCE = 0.42
+_SHARE_OF_BEST = 0.33
+"""Beside a strong match, a faint one is noise."""
+_FADE = 10
+"""A candidate this far behind the first in log odds has 1/e of its score."""
+
+
+def relevance(question: Question, candidates: Candidates, odds: Vectors, *, passages: int) -> Vectors:
+    evidence = (
+        candidates.similarity
+        + 0.4 * np.square(question.term_shares @ candidates.holds)
+        + 0.15 * np.maximum(candidates.named_speaker, candidates.in_period)
+    )
+    best = float(evidence.max())
+    chance = min(_CHANCE + _CHANCE_GROWTH * math.log(passages), _MAX_CHANCE)
+    by_rank = _score_of(np.float32(7 * (best - chance))) * np.exp((odds - odds.max()) / _FADE)
+
+    # A message may matter for what was said around it.
+    places, exist = candidates.neighbours
+    evidence = np.maximum(evidence, (evidence[places] * exist).max(axis=0) * candidates.rows["is_message"])
+    scores: Vectors = np.minimum(by_rank, _score_of(30 * (evidence - max(_CHANCE, _SHARE_OF_BEST * best))))
+    return scores
+
+
+def _score_of(margin: Vectors | np.float32) -> Vectors:
+    """A logistic curve that passes through the default threshold where the margin is 0."""
+    return np.asarray(1 / (1 + (1 / DEFAULT_THRESHOLD - 1) * np.exp(-margin)), np.float32)
