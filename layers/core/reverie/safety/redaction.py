@@ -2,45 +2,131 @@
 
 import hmac
 import re
-from collections.abc import Collection
-from typing import Any, Literal, TypeVar, cast
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, TypeVar, cast
 
-Category = Literal["ssn", "card", "iban", "secret", "email", "phone", "name"]
+from reverie.safety import fields
+from reverie.safety.finders import cards, emails, ibans, keys, national_ids, numbers, passwords
+from reverie.safety.finders.spans import BLANK, Category, PlainText, Span
+
+__all__ = ["DEFAULT_CATEGORIES", "TOKEN", "Category", "Redactor"]
+
 DEFAULT_CATEGORIES: tuple[Category, ...] = ("ssn", "card", "iban", "secret", "email", "phone")
+
+# Two values with one token would be one entity in the graph. With six digits, that is more likely than
+# not by 5,000 values; with twelve, by 20 million.
+_TOKEN_DIGITS = 12
+TOKEN = re.compile(r"\[(?:SSN|CARD|IBAN|SECRET|EMAIL|PHONE|NAME)_(?:[0-9a-f]{6}){1,2}\]")
+
+# Taking a value out can uncover one that touched it. The bound keeps the work linear.
+_MOST_PASSES = 4
+_THREE_DIGITS = re.compile(r"\d[\s()./_-]{0,3}\d[\s()./_-]{0,3}\d", re.ASCII)
+_WORD = re.compile(r"[^\s\"'`,;:=()\0]{3,}")
 
 T = TypeVar("T")
 
-_PATTERNS: dict[Category, re.Pattern[str]] = {
-    "email": re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"),
-    "card": re.compile(r"\b[3-6]\d{3}(?:[ -]?\d{4}){3}\b"),
-    "ssn": re.compile(r"\b\d{3}[ .-]\d{2}[ .-]\d{4}\b"),
-    "phone": re.compile(r"(?:\+\d{1,3}[ .-]?)?\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b"),
-}
-
 
 class Redactor:
+    """Redacts for one project: `secret` keys its tokens, and `categories` is its `redact` setting."""
+
     def __init__(self, secret: bytes, categories: Collection[Category]) -> None:
         self._secret = secret
         self._categories = frozenset(categories)
 
     def text(self, text: str) -> str:
-        for category, pattern in _PATTERNS.items():
-            if category in self._categories:
-                for value in set(pattern.findall(text)):
-                    text = text.replace(value, self._token(category, value))
-        return text
+        return self._redact(text, "")
 
     def json(self, value: T) -> T:
-        return cast(T, self._walk(value))
+        """A copy of a JSON value with its strings, keys and numbers redacted. A key labels its value."""
+        return cast(T, self._walk(value, fields.Field()))
 
-    def _walk(self, value: Any) -> Any:
+    def _walk(self, value: Any, field: fields.Field) -> Any:
         if isinstance(value, dict):
-            return {self.text(key): self._walk(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._walk(item) for item in value]
-        return self.text(value) if isinstance(value, str) else value
+            return {self.text(key): self._walk(item, field.child(key, value)) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._walk(item, field) for item in value]
+        if value is None or isinstance(value, bool):
+            return value
+        typed = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        category = field.category_of(typed)
+        if category in self._categories and not TOKEN.search(typed):
+            return self._token(category, _name_key(typed) if category == "name" else typed)
+        if not isinstance(value, str) and not field.may_hold_number(typed):
+            return value
+        redacted = self._redact(typed, field.label)
+        return value if redacted == typed else redacted
+
+    def _redact(self, text: str, label: str) -> str:
+        """Redacts `text`, read as if `label` stood before it."""
+        for _ in range(_MOST_PASSES if self._categories else 0):
+            plain = PlainText(text)
+            readable = label + TOKEN.sub(lambda token: BLANK * len(token[0]), plain.text)
+            spans = [
+                plain.locate(span._replace(start=span.start - len(label), end=span.end - len(label)))
+                for span in _with_repeats(readable, list(self._find(readable)))
+                if span.start >= len(label) and span.category in self._categories
+            ]
+            if not spans:
+                break
+            text = self._replace(text, spans)
+        return text
+
+    def _find(self, text: str) -> Iterator[Span]:
+        """Finders in order of precedence, for when two claim the same stretch."""
+        lowered = text.lower()
+        if "email" in self._categories:
+            yield from emails.find(lowered)
+        if _THREE_DIGITS.search(text):
+            yield from ibans.find(lowered)
+            yield from national_ids.find_foreign(text)
+            yield from numbers.find(text)
+            yield from cards.find_security_codes(lowered)
+        if "secret" in self._categories:
+            yield from keys.find(text)
+            yield from passwords.find(text, lowered)
+        if "name" in self._categories:
+            yield from _people(text)
+
+    def _replace(self, text: str, spans: Iterable[Span]) -> str:
+        parts: list[str] = []
+        done = 0
+        for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+            if span.start >= done:
+                parts += text[done : span.start], self._token(span.category, span.value)
+            # Where two overlap, the first token covers both, so that no part of either is left.
+            done = max(done, span.end)
+        return "".join(parts) + text[done:]
 
     def _token(self, category: Category, value: str) -> str:
-        normal = value.lower() if category == "email" else re.sub(r"\D", "", value)
-        digest = hmac.digest(self._secret, f"{category}:{normal}".encode(), "sha256")
-        return f"[{category.upper()}_{digest.hex()[:12]}]"
+        digest = hmac.digest(self._secret, f"{category}:{value}".encode(errors="replace"), "sha256")
+        return f"[{category.upper()}_{digest.hex()[:_TOKEN_DIGITS]}]"
+
+
+def _people(text: str) -> Iterator[Span]:
+    from reverie.extraction.builtin.names import find_names
+
+    for name in find_names(text):
+        if name.type == "person" and BLANK not in text[name.start : name.end]:
+            yield Span(name.start, name.end, "name", _name_key(text[name.start : name.end]))
+
+
+def _name_key(name: str) -> str:
+    """The same for "José  Álvarez" and "jose alvarez"."""
+    letters = (
+        char for char in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(char)
+    )
+    return " ".join("".join(letters).replace("-", " ").split())
+
+
+def _with_repeats(text: str, spans: list[Span]) -> list[Span]:
+    """A value that a label gave away once is the same value wherever else the text has it."""
+    known = {text[span.start : span.end]: span for span in spans if span.end - span.start >= 6}
+    known = {typed: span for typed, span in known.items() if not typed.isalpha()}
+    if not known:
+        return spans
+    for word in _WORD.finditer(text):
+        typed = word[0] if word[0] in known else word[0].rstrip(".!?")
+        if typed in known:
+            spans.append(known[typed]._replace(start=word.start(), end=word.start() + len(typed)))
+    return spans

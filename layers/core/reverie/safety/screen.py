@@ -1,12 +1,35 @@
-"""Recognises text that tries to override a model's instructions."""
+"""The injection screen: recognises text that tries to override a model's instructions."""
 
-import re
+from collections.abc import Sequence
+from functools import cache
 
-_OVERRIDE = re.compile(
-    r"\b(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|system) "
-    r"(?:instructions|prompts?|rules)"
-)
+from reverie.safety.overrides import english, languages
+from reverie.safety.overrides.context import is_addressed_to_the_model
+from reverie.safety.overrides.grammar import Grammar, Mood
+from reverie.safety.overrides.reading import MARKS, fold, words_of
+from reverie.safety.overrides.respacing import respaced
 
 
 def is_override(text: str) -> bool:
-    return _OVERRIDE.search(" ".join(text.lower().split())) is not None
+    grammar = _grammar()
+    folded = fold(text)
+    words = words_of(folded)
+    if any(is_addressed_to_the_model(words, match) for match in grammar.matches(words)):
+        return True
+    # Respacing loses the punctuation that excuses a phrase, so only the phrases that it uncovers count.
+    return any(
+        _phrase(repaired[match.start : match.end]) not in _phrase(as_typed)
+        and is_addressed_to_the_model(repaired, match)
+        for as_typed, repaired in respaced(folded, grammar.vocabulary)
+        for match in grammar.matches(repaired)
+    )
+
+
+def _phrase(words: Sequence[bytes]) -> bytes:
+    return b" ".join(word for word in words if word not in MARKS)
+
+
+@cache
+def _grammar() -> Grammar:
+    patterns = {mood: english.PATTERNS[mood] + languages.PATTERNS.get(mood, []) for mood in Mood}
+    return Grammar(patterns, english.LISTS | languages.LISTS)
