@@ -206,7 +206,7 @@ def _positions(wanted, request):
     return [
         position
         for item in wanted
-        for position in ([k["id"] for k in known if item in k["fact"]] if isinstance(item, str) else [item])
+        for position in ([k["id"] for k in known if item in k["text"]] if isinstance(item, str) else [item])
     ]
 
 

@@ -32,7 +32,8 @@ def extract(
                 proposals = replies.read_facts(completion.text)
             except replies.Malformed:
                 continue
-            return believed(proposals, exchange, known), reduce(Spend.plus, spends)
+            facts = believed(proposals, exchange, known, guided=bool(instructions))
+            return facts, reduce(Spend.plus, spends)
     raise ProviderError("The model twice gave an empty, cut-off or malformed list of facts.")
 
 

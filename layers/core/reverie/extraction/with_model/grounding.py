@@ -5,15 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reverie.extraction import builtin
+from reverie.extraction.builtin import lexicon
+from reverie.extraction.builtin.dates import resolve_dates
+from reverie.extraction.builtin.tokens import is_foreign, tokenise
 from reverie.extraction.facts import Exchange, Fact, Name, Relation
 from reverie.extraction.with_model.replacing import replaceable
 from reverie.extraction.with_model.replies import Proposal
-from reverie.extraction.with_model.wording import SPEAKER, Bag, Word, negated, telling, words
+from reverie.extraction.with_model.wording import BROAD, SPEAKER, Bag, Word, negated, telling, words
 from reverie.index.english import MONTHS
 
 MAX_FACT_LENGTH = 2000
 SUPPORTED_SHARE = 0.5
 REPEATED_SHARE = 0.75
+QUOTED_SENTENCES = 3
 
 _TOKEN = re.compile(r"\[[A-Z]+_[0-9a-f]+\]")
 _LOOSE_TOKEN = re.compile(r"\[?\b([A-Za-z]+_[0-9A-Fa-f]{4,})\b\]?")
@@ -27,21 +31,40 @@ _DATE = re.compile(
     rf"|\b(?:{_DAY} )?(?:{_MONTH})\b(?: {_DAY}\b)?(?:,? {_YEAR})?"
     rf"|(?<=in ){_YEAR}|(?<=since ){_YEAR}|(?<=around ){_YEAR}|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b"
 )
-_CLAUSE_BREAK = re.compile(r"[.!?;,:\n。！？，]|\b(?:but|and|because|since|so|though|although)\b")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
+_CLAUSE_BREAK = re.compile(r"[;,:，]|\b(?:but|and|because|since|so|though|although|that)\b")
+# "Do I live in Leeds?" states nothing, while "What can I cook for my vegan son?" does.
+_STATES_NOTHING = re.compile(
+    r"(?:wh\w+ |how )?(?:do|did|am|was|have|is) (?:i|we|my)\b[^,]*\?$"
+    r"|if (?:i|we) .{0,200}\b(?:i|we)(?:['’]d| would)\b|(?:what if|suppose|imagine|pretend)\b",
+    re.IGNORECASE,
+)
+
+
+class _Clause:
+    def __init__(self, text: str) -> None:
+        said = words(text)
+        self.bag = Bag(said)
+        self.negated = negated(text)
+        of_another = len(said) > 2 and said[0].text == "my" and not any(w.text in SPEAKER for w in said[1:])
+        self.other_person = said[1] if of_another and lexicon.is_listed(said[1].text, lexicon.HUMAN) else None
 
 
 class Evidence:
-    def __init__(self, exchange: Exchange, known: Sequence[str]) -> None:
-        self.exchange = exchange
-        self._said = f"{exchange.user}\n{exchange.assistant}"
-        user_words = words(exchange.user)
-        self._user = Bag(user_words)
-        self._anyone = Bag(user_words + words(exchange.assistant))
-        self._known = [(Bag(words(text)), negated(text)) for text in known]
-        self._clauses = [(Bag(words(c)), negated(c)) for c in set(_CLAUSE_BREAK.split(exchange.user))]
-        self._tokens = {
-            token[1:-1].lower(): token for token in _TOKEN.findall(" ".join([self._said, *known]))
-        }
+    def __init__(self, exchange: Exchange, known: Sequence[str], *, assistant_counts: bool) -> None:
+        """`assistant_counts` lets a fact rest on the assistant's words alone."""
+        self._assistant_counts = assistant_counts
+        sentences = [s.strip() for s in dict.fromkeys(_SENTENCE_BREAK.split(exchange.user))]
+        sentences = [sentence for sentence in sentences if not _STATES_NOTHING.match(sentence)]
+        self._user = Bag(words(" ".join(sentences)))
+        self._asserted = Bag(words(" ".join(s for s in sentences if not s.endswith(("?", "？")))))
+        self._clauses = [
+            _Clause(clause) for sentence in sentences for clause in _CLAUSE_BREAK.split(sentence)
+        ]
+        self._assistant = Bag(words(exchange.assistant))
+        self._known = [_Clause(text) for text in known]
+        tokens = _TOKEN.findall(" ".join([exchange.user, exchange.assistant, *known]))
+        self._tokens = {token[1:-1].lower(): token for token in tokens}
 
     def with_whole_tokens(self, text: str) -> str:
         """Models drop a redaction token's brackets, or change its case."""
@@ -49,86 +72,122 @@ class Evidence:
 
     def supports(self, content: str, names: Sequence[Name]) -> bool:
         stated = _stated(content)
-        if len(content) > MAX_FACT_LENGTH or not set(_TOKEN.findall(content)) <= set(self._tokens.values()):
-            return False
-        opening = words(content)[:1]
-        named = Bag(word for name in names for word in words(name.text))
-        exact = [w for w in stated if w.stem.isdigit() or w in named or (w.capital and w not in opening)]
-        # A known fact may lend a name ("she" is Sarah), but never a whole statement.
-        if not all(word in self._anyone or any(word in bag for bag, _ in self._known) for word in exact):
-            return False
-        about_speaker = any(word.text in SPEAKER for word in opening)
-        if about_speaker and self.exchange.user.strip() and not self.user_states(content):
-            return False
+        said = [word for word in stated if word in self._user or word in self._assistant]
         return (
-            self._anyone.share_of(stated) >= SUPPORTED_SHARE
-            and not self._echoes(stated, negated(content))
-            and (negated(content) or not self._denied(stated))
+            len(said) >= max(1, SUPPORTED_SHARE * len(stated))
+            and self._invents_no_detail(content, stated, names)
+            and (self._assistant_counts or self._comes_from_the_user(stated))
+            and not self._echoes(content, stated)
+            and not self._twists(content, stated)
         )
 
     def user_states(self, content: str) -> bool:
-        return self._user.share_of(_stated(content)) > 0
+        return self._comes_from_the_user(_stated(content))
 
-    def _echoes(self, stated: list[Word], denial: bool) -> bool:
+    def _invents_no_detail(self, content: str, stated: list[Word], names: Sequence[Name]) -> bool:
+        """Every name, number and token has a source. A known fact may lend one: "she" is Sarah."""
+        opening = words(content)[:1]
+        named = Bag(word for name in names for word in words(name.text))
+        details = [w for w in stated if w.stem.isdigit() or w in named or (w.capital and w not in opening)]
+        sources = [self._user, self._assistant, *(fact.bag for fact in self._known)]
+        return set(_TOKEN.findall(content)) <= set(self._tokens.values()) and all(
+            any(word in source for source in sources) for word in details
+        )
+
+    def _comes_from_the_user(self, stated: list[Word]) -> bool:
+        """The assistant may complete what the user said, but its answer to a question is not their news."""
+        if self._asserted.share_of(stated):
+            return True
+        answered = any(word in self._assistant and word not in self._user for word in stated)
+        return self._user.share_of(stated) > 0 and not answered
+
+    def _echoes(self, content: str, stated: list[Word]) -> bool:
         """A known fact that the user did not say again."""
         borrowed = [word for word in stated if word not in self._user]
         return any(
-            denial == known_denial and min(bag.share_of(stated), bag.share_of(borrowed)) >= REPEATED_SHARE
-            for bag, known_denial in self._known
+            fact.negated == negated(content)
+            and min(fact.bag.share_of(stated), fact.bag.share_of(borrowed)) >= REPEATED_SHARE
+            for fact in self._known
         )
 
-    def _denied(self, stated: list[Word]) -> bool:
-        """The clause that fits best says the opposite."""
-        fits = [(bag.share_of(stated), not denial) for bag, denial in self._clauses]
-        share, affirmed = max(fits)
-        return share >= SUPPORTED_SHARE and not affirmed
+    def _twists(self, content: str, stated: list[Word]) -> bool:
+        """The clauses that fit best say the opposite, or say it of someone else."""
+        shares = [clause.bag.share_of(stated) for clause in self._clauses]
+        best = max(shares, default=0)
+        fitting = [clause for clause, share in zip(self._clauses, shares, strict=True) if share == best]
+        if best < SUPPORTED_SHARE:
+            return False
+        if negated(content):
+            return best == 1 and not any(clause.negated for clause in self._clauses)
+        mentioned, own = Bag(stated), any(word.text in SPEAKER for word in words(content)[:2])
+        return all(c.negated or (own and c.other_person and c.other_person not in mentioned) for c in fitting)
 
 
-def believed(proposals: Sequence[Proposal], exchange: Exchange, known: Sequence[str]) -> list[Fact]:
-    evidence = Evidence(exchange, known)
+def believed(
+    proposals: Sequence[Proposal], exchange: Exchange, known: Sequence[str], *, guided: bool
+) -> list[Fact]:
+    """`guided` means that the owner gave instructions, which may ask for what the assistant said."""
+    evidence = Evidence(exchange, known, assistant_counts=guided or not exchange.user.strip())
     facts: dict[str, Fact] = {}
     doubted = []
     for proposal in proposals:
-        content = evidence.with_whole_tokens(proposal.content)
-        names = _names_in(content, proposal.names, evidence)
-        if not evidence.supports(content, (*names, *builtin.read(content).names)):
+        fact = _checked(proposal, evidence)
+        if fact is None or (_translated(proposal) and _in_the_users_words(proposal, exchange, [])):
             doubted.append(proposal)
             continue
         # Only the user can retire a fact: an assistant may be repeating an old one.
-        replaces = replaceable(content, proposal.replaces, known) if evidence.user_states(content) else ()
-        relations = _relations_among(names, proposal.relations, evidence)
-        facts.setdefault(
-            content.casefold(), Fact(content, proposal.importance, names, relations, replaces=replaces)
-        )
+        if evidence.user_states(fact.content):
+            fact = replace(fact, replaces=replaceable(fact.content, proposal.replaces, known))
+        dated = resolve_dates(fact.content, exchange.occurred_at)
+        facts.setdefault(dated.casefold(), replace(fact, content=dated))
     kept = list(facts.values())
     for proposal in doubted:
         kept += _in_the_users_words(proposal, exchange, kept)
     return kept
 
 
+def _checked(proposal: Proposal, evidence: Evidence) -> Fact | None:
+    content = evidence.with_whole_tokens(proposal.content)
+    if len(content) > MAX_FACT_LENGTH:
+        return None
+    names = _names_in(content, proposal.names, evidence)
+    read = builtin.read(content)
+    if not evidence.supports(content, names + read.names):
+        return None
+    if not names:
+        # Small models leave the graph empty.
+        return Fact(content, proposal.importance, read.names, read.relations)
+    relations = _relations_among(names, proposal.relations or read.relations, evidence)
+    return Fact(content, proposal.importance, names, relations)
+
+
+def _translated(proposal: Proposal) -> bool:
+    quote = proposal.quote[:MAX_FACT_LENGTH]
+    return is_foreign(tokenise(quote)) and not is_foreign(tokenise(proposal.content))
+
+
 def _in_the_users_words(proposal: Proposal, exchange: Exchange, kept: Sequence[Fact]) -> list[Fact]:
-    """A translation or a free paraphrase cannot be checked, but the words that it quotes can be kept."""
-    quote = proposal.quote.casefold().rstrip(".")
-    sentences = re.split(r"(?<=[.!?])\s+|(?<=[。！？\n])", exchange.user)
-    quoted = " ".join(
-        sentence
-        for sentence in sentences
-        if (said := " ".join(sentence.casefold().split()).rstrip("."))
-        and quote
-        and (quote in said or said in quote)
-    )
+    """A translation or a free paraphrase cannot be checked, but the sentence that it quotes can be kept."""
+    quote = _plain(proposal.quote)
     covered = Bag(word for fact in kept for word in words(fact.content))
-    if not quoted or covered.share_of(telling(quote)) >= REPEATED_SHARE:
+    if not telling(quote) or covered.share_of(telling(quote)) >= REPEATED_SHARE:
         return []
+    sentences = ((_plain(sentence), sentence) for sentence in _SENTENCE_BREAK.split(exchange.user))
+    quoted = [sentence for said, sentence in sentences if said and (quote in said or said in quote)]
     return [
         replace(fact, importance=proposal.importance, claims=(), says_more=False)
-        for fact in builtin.extract(Exchange(quoted, "", exchange.occurred_at))
+        for fact in builtin.extract(Exchange(" ".join(quoted[:QUOTED_SENTENCES]), "", exchange.occurred_at))
         if covered.share_of(_stated(fact.content)) < REPEATED_SHARE
     ]
 
 
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split()).rstrip(".")
+
+
 def _stated(content: str) -> list[Word]:
-    return telling(_DATE.sub(" ", content))
+    stated = telling(_DATE.sub(" ", content))
+    return [word for word in stated if word.stem not in BROAD] or stated
 
 
 def _names_in(content: str, names: Sequence[Name], evidence: Evidence) -> tuple[Name, ...]:

@@ -7,6 +7,7 @@ from itertools import dropwhile, takewhile
 from reverie.extraction import builtin
 from reverie.extraction.with_model.wording import (
     ARTICLES,
+    BROAD,
     NEGATION,
     SPEAKER,
     Bag,
@@ -16,6 +17,7 @@ from reverie.extraction.with_model.wording import (
     vocabulary,
     words,
 )
+from reverie.index.english import MONTHS
 
 # Different words for one attribute.
 _FAMILIES = {
@@ -29,16 +31,11 @@ _FAMILIES = {
     }.items()
     for word in words(members)
 }
-# These hold many values at once, so sharing one says nothing about the attribute.
-_BROAD = {
-    word.stem
-    for word in words(
-        """like love enjoy prefer favourite main want need own use speak play know keep get go stand
-        new started switched changed learn visited"""
-    )
-}
 _POSSESSIVES = vocabulary("my our mein meine mon ma mes mi mis meu minha mio mijn мои моя")
 _ADDITION = re.compile(r"\b(?:also|too|as well|another|auch|aussi|también|também|тоже)\b|也", re.IGNORECASE)
+_OPENERS = ARTICLES | vocabulary("now currently actually jetzt maintenant ahora agora ora nu теперь сеичас")
+_CONJUNCTION = re.compile(r";|\b(?:and|but|und|et)\b")
+_CALENDAR = vocabulary("monday tuesday wednesday thursday friday saturday sunday") | set(MONTHS)
 
 
 def replaceable(statement: str, positions: Sequence[int], known: Sequence[str]) -> tuple[int, ...]:
@@ -46,10 +43,12 @@ def replaceable(statement: str, positions: Sequence[int], known: Sequence[str]) 
 
 
 def _may_replace(new: str, old: str) -> bool:
+    after, before = _Statement(new), _Statement(old)
+    if _says_something_else(old, after):
+        return False
     later, earlier = builtin.read(new).claims, builtin.read(old).claims
     if any(a.slot == b.slot and builtin.contradicts(a, b) for a in later for b in earlier):
         return True
-    after, before = _Statement(new), _Statement(old)
     if not after.shares_subject_with(before):
         return False
     if negated(new) != negated(old):
@@ -59,9 +58,17 @@ def _may_replace(new: str, old: str) -> bool:
     return after.gives_another_value_than(before)
 
 
+def _says_something_else(old: str, new: "_Statement") -> bool:
+    """Retiring "lives in Leeds and keeps bees" for a move would lose the bees."""
+    clauses = [telling(clause) for clause in _CONJUNCTION.split(old)]
+    return len(clauses) > 1 and any(
+        len(clause) > 1 and not new.bag.share_of(_specific(clause)) for clause in clauses
+    )
+
+
 class _Statement:
     def __init__(self, text: str) -> None:
-        sentence = list(dropwhile(lambda word: word.text in ARTICLES, words(text)))
+        sentence = list(dropwhile(lambda word: word.text in _OPENERS, words(text)))
         self.subject = _subject(sentence)
         rest = sentence[len(self.subject) :]
         if self.subject and self.subject[0].text in SPEAKER:
@@ -76,7 +83,7 @@ class _Statement:
         self.bag = Bag(self.values + self.specific)
 
     def shares_subject_with(self, other: "_Statement") -> bool:
-        """ "Sarah" may be "Sarah Lee", and "User's sister" is not the user."""
+        """A first name may stand for the full name, but the user's sister is not the user."""
         short, long = sorted((self.subject, other.subject), key=len)
         same = Bag(long).share_of(short) == 1 if short else not long
         return (
@@ -86,17 +93,34 @@ class _Statement:
         )
 
     def gives_another_value_than(self, other: "_Statement") -> bool:
-        if Bag(other.values).share_of(self.values) == 1:
+        gained, lost = self._beyond(other), other._beyond(self)
+        # A name is not exchanged for a description: "the dog is Rex" stands beside "the dog is a beagle".
+        if not gained or not lost or any(map(_is_name, gained)) != any(map(_is_name, lost)):
             return False
-        shared = [word for word in self.specific if word in other.bag and not word.capital]
-        leads = any(word in Bag(self.specific[:1] + other.specific[:1]) for word in shared)
-        same_verb = any(word.stem in _BROAD and word in other.bag for word in self.values)
+        ours, theirs = self._frame(), other._frame()
+        if not ours and not theirs:
+            return all(word.stem not in BROAD for word in self.values + other.values)
+        shared = [word for word in ours if word in other.bag]
+        leads = any(word in Bag(ours[:1] + theirs[:1]) for word in shared)
+        same_verb = any(word.stem in BROAD and word in other.bag for word in self.values)
         return leads or len(shared) + same_verb >= 2
+
+    def _beyond(self, other: "_Statement") -> list[Word]:
+        held = Bag(other.values)
+        return [word for word in self.values if word not in held and word.stem not in BROAD]
+
+    def _frame(self) -> list[Word]:
+        """The words that may name the attribute: not names, dates or numbers, which are its values."""
+        return [word for word in self.specific if not word.capital and not word.stem.isdigit()]
+
+
+def _is_name(word: Word) -> bool:
+    return word.capital and word.text not in _CALENDAR
 
 
 def _subject(sentence: list[Word]) -> list[Word]:
     """Empty for a note such as "Prefers tea", which is about the speaker."""
-    if not sentence or sentence[0].stem in _BROAD or sentence[0].stem in _FAMILIES:
+    if not sentence or sentence[0].stem in BROAD or sentence[0].stem in _FAMILIES:
         return []
     if sentence[0].text in SPEAKER:
         return sentence[:1]
@@ -104,4 +128,4 @@ def _subject(sentence: list[Word]) -> list[Word]:
 
 
 def _specific(values: list[Word]) -> list[Word]:
-    return [_FAMILIES.get(word.stem, word) for word in values if word.stem not in _BROAD]
+    return [_FAMILIES.get(word.stem, word) for word in values if word.stem not in BROAD]

@@ -1,6 +1,7 @@
 """The replies that are asked for, and how much of a faulty one is still used."""
 
 import json
+import math
 import re
 from typing import Any, NamedTuple, get_args
 
@@ -115,7 +116,7 @@ def _importance(value: Any) -> float:
         number = float(value)
     except (TypeError, ValueError, OverflowError):
         return USUAL_IMPORTANCE
-    return USUAL_IMPORTANCE if number != number else min(max(number, 0.0), 1.0)
+    return USUAL_IMPORTANCE if math.isnan(number) else min(max(number, 0.0), 1.0)
 
 
 def _positions(value: Any) -> tuple[int, ...]:
