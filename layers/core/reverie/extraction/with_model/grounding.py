@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from reverie import clock
 from reverie.extraction import builtin
 from reverie.extraction.builtin import lexicon
 from reverie.extraction.builtin.dates import resolve_dates
@@ -23,19 +24,25 @@ _TOKEN = re.compile(r"\[[A-Z]+_[0-9a-f]+\]")
 _LOOSE_TOKEN = re.compile(r"\[?\b([A-Za-z]+_[0-9A-Fa-f]{4,})\b\]?")
 _MONTH = "|".join(MONTHS).title()
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_ORDINALS = ("st", "nd", "rd", "th")
 _YEAR = r"(?:19|20)\d\d"
-# The model works dates out, so their words need not be in the exchange.
+# The model works dates out from words like "yesterday", so they are checked apart from the rest.
 _DATE = re.compile(
     rf"{_YEAR}[-/年]\d\d?(?:[-/月]\d\d?)?[日月]?|\b\d\d?[./]\d\d?[./]{_YEAR}"
     rf"|\b{_DAY}\.? (?:de |of )?\w+,? (?:de )?{_YEAR}"
     rf"|\b(?:{_DAY} )?(?:{_MONTH})\b(?: {_DAY}\b)?(?:,? {_YEAR})?"
     rf"|(?<=in ){_YEAR}|(?<=since ){_YEAR}|(?<=around ){_YEAR}|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b"
 )
+_RELATIVE_TIME = re.compile(
+    r"\b(?:ago|last|next|this|tomorrow|tonight|\w*days?|weeks?|weekend|months?|years?)\b(?<!birthday)",
+    re.IGNORECASE,
+)
+_PREDICATE = re.compile(r"\b(?:is|are|was|and|but)\b")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 _CLAUSE_BREAK = re.compile(r"[;,:，]|\b(?:but|and|because|since|so|though|although|that)\b")
 # "Do I live in Leeds?" states nothing, while "What can I cook for my vegan son?" does.
 _STATES_NOTHING = re.compile(
-    r"(?:wh\w+ |how )?(?:do|did|am|was|have|is) (?:i|we|my)\b[^,]*\?$"
+    r"(?:wh\w+ )?(?:do|did|am|was|have|is) (?:i|we|my)\b(?!.*\b(?:my|our)\b)[^,]*\?$"
     r"|if (?:i|we) .{0,200}\b(?:i|we)(?:['’]d| would)\b|(?:what if|suppose|imagine|pretend)\b",
     re.IGNORECASE,
 )
@@ -63,7 +70,13 @@ class Evidence:
         ]
         self._assistant = Bag(words(exchange.assistant))
         self._known = [_Clause(text) for text in known]
-        tokens = _TOKEN.findall(" ".join([exchange.user, exchange.assistant, *known]))
+        day = clock.to_datetime(exchange.occurred_at)
+        self._today = Bag(
+            words(f"{day.day} {day.month} {day:%A %B} {day.year} {day.year + 1} {day.year - 1}")
+        )
+        said = f"{exchange.user} {exchange.assistant}"
+        self._may_reckon = bool(_RELATIVE_TIME.search(said)) or not _is_english(exchange.user)
+        tokens = _TOKEN.findall(" ".join([said, *known]))
         self._tokens = {token[1:-1].lower(): token for token in tokens}
 
     def with_whole_tokens(self, text: str) -> str:
@@ -72,9 +85,11 @@ class Evidence:
 
     def supports(self, content: str, names: Sequence[Name]) -> bool:
         stated = _stated(content)
-        said = [word for word in stated if word in self._user or word in self._assistant]
+        # The subject alone proves nothing: what is said of it needs a source too.
+        predicates = [stated[1:], *map(_stated, _PREDICATE.split(content)[1:])]
         return (
-            len(said) >= max(1, SUPPORTED_SHARE * len(stated))
+            sum(map(self._was_said, stated)) >= max(1, SUPPORTED_SHARE * len(stated))
+            and all(any(map(self._was_said, predicate)) for predicate in predicates if predicate)
             and self._invents_no_detail(content, stated, names)
             and (self._assistant_counts or self._comes_from_the_user(stated))
             and not self._echoes(content, stated)
@@ -84,12 +99,19 @@ class Evidence:
     def user_states(self, content: str) -> bool:
         return self._comes_from_the_user(_stated(content))
 
+    def _was_said(self, word: Word) -> bool:
+        return word in self._user or word in self._assistant
+
     def _invents_no_detail(self, content: str, stated: list[Word], names: Sequence[Name]) -> bool:
         """Every name, number and token has a source. A known fact may lend one: "she" is Sarah."""
         opening = words(content)[:1]
         named = Bag(word for name in names for word in words(name.text))
         details = [w for w in stated if w.stem.isdigit() or w in named or (w.capital and w not in opening)]
         sources = [self._user, self._assistant, *(fact.bag for fact in self._known)]
+        dates = [] if self._may_reckon else _DATE.findall(content)
+        # A month given as a number cannot be compared with its name.
+        dated = (word for date in dates if not re.search(r"\d[-/.]\d", date) for word in telling(date))
+        details += (word for word in dated if word not in self._today and word.text not in _ORDINALS)
         return set(_TOKEN.findall(content)) <= set(self._tokens.values()) and all(
             any(word in source for source in sources) for word in details
         )
@@ -162,8 +184,11 @@ def _checked(proposal: Proposal, evidence: Evidence) -> Fact | None:
 
 
 def _translated(proposal: Proposal) -> bool:
-    quote = proposal.quote[:MAX_FACT_LENGTH]
-    return is_foreign(tokenise(quote)) and not is_foreign(tokenise(proposal.content))
+    return not _is_english(proposal.quote) and _is_english(proposal.content)
+
+
+def _is_english(text: str) -> bool:
+    return not is_foreign(tokenise(text[:MAX_FACT_LENGTH]))
 
 
 def _in_the_users_words(proposal: Proposal, exchange: Exchange, kept: Sequence[Fact]) -> list[Fact]:
@@ -187,7 +212,7 @@ def _plain(text: str) -> str:
 
 def _stated(content: str) -> list[Word]:
     stated = telling(_DATE.sub(" ", content))
-    return [word for word in stated if word.stem not in BROAD] or stated
+    return [word for word in stated if word.stem not in BROAD and word.stem != "name"] or stated
 
 
 def _names_in(content: str, names: Sequence[Name], evidence: Evidence) -> tuple[Name, ...]:

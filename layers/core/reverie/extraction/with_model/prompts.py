@@ -44,7 +44,7 @@ _EXAMPLES = "\n\n".join(
             [
                 _found(
                     "Ines joined Brightway yesterday",
-                    "Ines works at Brightway as of 6 June 2019.",
+                    "Ines works at Brightway since 6 June 2019.",
                     0.7,
                     entities=[{"name": "Ines", "type": "person"}, {"name": "Brightway", "type": "org"}],
                     relations=[{"source": "Ines", "relation": "works_at", "target": "Brightway"}],

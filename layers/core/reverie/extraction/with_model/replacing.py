@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 
+from msgspec.structs import replace
+
 from reverie.extraction import builtin
 from reverie.extraction.with_model.wording import (
     ARTICLES,
@@ -46,7 +48,9 @@ def _may_replace(new: str, old: str) -> bool:
     after, before = _Statement(new), _Statement(old)
     if _says_something_else(old, after):
         return False
-    later, earlier = builtin.read(new).claims, builtin.read(old).claims
+    # The model's verdict stands in for the "now" or "switched" that the built-in rules would wait for.
+    later = [replace(claim, announces_change=not _ADDITION.search(new)) for claim in builtin.read(new).claims]
+    earlier = builtin.read(old).claims
     if any(a.slot == b.slot and builtin.contradicts(a, b) for a in later for b in earlier):
         return True
     if not after.shares_subject_with(before):
