@@ -291,6 +291,12 @@ def test_a_wrong_replace_is_ignored(old, new):
     assert not replaces(old, new)
 
 
+def test_a_known_fact_is_not_ended_unless_the_user_denies_it():
+    ended, known = fact("User no longer works at Zap.", replaces=[0]), ["User works at Zap."]
+    assert believed("Work is tiring. I can't stand jogging.", ended, known=known) == []
+    assert believed("I don't work there any more", ended, known=known)[0].replaces == (0,)
+
+
 def test_only_a_fact_that_was_shown_can_be_replaced():
     proposed = fact("User lives in Porto.", replaces=[-1, 1, 99, "mem_1", True, 0.5])
     [found] = believed("I live in Porto", proposed, known=["User lives in Leeds."])

@@ -85,11 +85,9 @@ class Evidence:
 
     def supports(self, content: str, names: Sequence[Name]) -> bool:
         stated = _stated(content)
-        # The subject alone proves nothing: what is said of it needs a source too.
-        predicates = [stated[1:], *map(_stated, _PREDICATE.split(content)[1:])]
         return (
             sum(map(self._was_said, stated)) >= max(1, SUPPORTED_SHARE * len(stated))
-            and all(any(map(self._was_said, predicate)) for predicate in predicates if predicate)
+            and self._has_a_source_for_each_predicate(content, stated)
             and self._invents_no_detail(content, stated, names)
             and (self._assistant_counts or self._comes_from_the_user(stated))
             and not self._echoes(content, stated)
@@ -101,6 +99,13 @@ class Evidence:
 
     def _was_said(self, word: Word) -> bool:
         return word in self._user or word in self._assistant
+
+    def _has_a_source_for_each_predicate(self, content: str, stated: list[Word]) -> bool:
+        """The subject alone proves nothing. Only a denial ("not there any more") may borrow the rest."""
+        if negated(content) and any(fact.bag.share_of(stated) == 1 for fact in self._known):
+            return True
+        predicates = [stated[1:], *map(_stated, _PREDICATE.split(content)[1:])]
+        return all(any(map(self._was_said, predicate)) for predicate in predicates if predicate)
 
     def _invents_no_detail(self, content: str, stated: list[Word], names: Sequence[Name]) -> bool:
         """Every name, number and token has a source. A known fact may lend one: "she" is Sarah."""
@@ -137,10 +142,12 @@ class Evidence:
         shares = [clause.bag.share_of(stated) for clause in self._clauses]
         best = max(shares, default=0)
         fitting = [clause for clause, share in zip(self._clauses, shares, strict=True) if share == best]
+        if negated(content):
+            return best > 0 and not any(
+                clause.negated and clause.bag.share_of(stated) for clause in self._clauses
+            )
         if best < SUPPORTED_SHARE:
             return False
-        if negated(content):
-            return best == 1 and not any(clause.negated for clause in self._clauses)
         mentioned, own = Bag(stated), any(word.text in SPEAKER for word in words(content)[:2])
         return all(c.negated or (own and c.other_person and c.other_person not in mentioned) for c in fitting)
 

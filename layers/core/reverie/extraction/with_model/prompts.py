@@ -95,14 +95,22 @@ Reply with JSON only. Often there is nothing to keep.
 
 {_EXAMPLES}"""
 
+_CHECK_INPUT = _json(
+    known=_numbered(["I drive a Volvo", "I play the oboe", "Ines works at Halden"]),
+    statements=_numbered(["I play chess", "Ines joined Brightway", "I sold my Volvo"]),
+)
+_CHECK_REPLY = _json(verdicts=[{"statement": n, "replaces": ids} for n, ids in enumerate([[], [2], [0]])])
+
 CONTRADICTION = f"""\
 You check new statements against remembered facts. {_DATA}
 
 For each of the "statements", list in "replaces" the ids of the "known" facts that it makes untrue. \
 {_REPLACING} A statement that repeats a fact replaces nothing.
 
-Reply with JSON only, with one verdict for each statement, such as \
-{{"verdicts": [{{"statement": 0, "replaces": []}}]}}."""
+Reply with JSON only, with one verdict for each statement.
+
+Input: {_CHECK_INPUT}
+Reply: {_CHECK_REPLY}"""
 
 AFTER_A_BAD_REPLY = """
 
