@@ -100,6 +100,7 @@ class Ranker:
                 min(documents, max(seen, statistics.frequencies.get(term, 0)))
                 for term, seen in zip(terms, frequencies, strict=True)
             ]
+        self._documents = documents
         rarity = np.array(
             [math.log((documents + _PRIOR_DOCUMENTS) / (count + 0.5)) for count in frequencies], np.float32
         )
@@ -123,7 +124,7 @@ class Ranker:
             return slots, np.empty(0, np.float32)
         candidates = self.candidates(slots)
         odds = log_odds(self.question, candidates)
-        scores = relevance(self.question, candidates, odds, passages=len(self._by_passage))
+        scores = relevance(self.question, candidates, odds, documents=self._documents)
         order = np.lexsort((odds, scores))[::-1][:limit]
         order = order[scores[order] >= threshold]
         return slots[order], scores[order]

@@ -23,13 +23,14 @@ _FADE = 10
 """A candidate this far behind the first in log odds has 1/e of its score."""
 
 
-def relevance(question: Question, candidates: Candidates, odds: Vectors, *, passages: int) -> Vectors:
+def relevance(question: Question, candidates: Candidates, odds: Vectors, *, documents: int) -> Vectors:
     evidence = (
         candidates.similarity
         + 0.4 * np.square(question.term_shares @ candidates.holds)
         + 0.15 * np.maximum(candidates.named_speaker, candidates.in_period)
     )
     best = float(evidence.max())
+    passages = documents * int(candidates.rows["passages"].sum()) / len(evidence)
     chance = min(_CHANCE + _CHANCE_GROWTH * math.log(passages), _MAX_CHANCE)
     by_rank = _score_of(np.float32(7 * (best - chance))) * np.exp((odds - odds.max()) / _FADE)
 

@@ -121,7 +121,7 @@ def _share_of_day(rows: Rows, match: Vectors) -> Vectors:
     strength = np.exp(5 * (match - match.max()))
     shares = np.sqrt(np.bincount(day_numbers, strength)[day_numbers] / strength.sum())
     # A fact stands alone, so its day counts neither for nor against it.
-    return np.where(rows["is_message"], shares, shares.sum() / len(shares)).astype(np.float32)
+    return np.asarray(np.where(rows["is_message"], shares, shares.sum() / len(shares)), np.float32)
 
 
 def _distinctive_similarity(query: Vectors, vectors: Vectors) -> Vectors:
