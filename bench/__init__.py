@@ -1,0 +1,1 @@
+"""Benchmarks. Each module with a `main` is a subcommand of `python -m bench`."""
