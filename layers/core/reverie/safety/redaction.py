@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from reverie.safety import fields
 from reverie.safety.finders import cards, emails, ibans, keys, national_ids, numbers, passwords
-from reverie.safety.finders.spans import BLANK, Category, PlainText, Span
+from reverie.safety.finders.spans import BLANK, Category, PlainText, Span, blank
 
 __all__ = ["DEFAULT_CATEGORIES", "TOKEN", "Category", "Redactor"]
 
@@ -61,7 +61,7 @@ class Redactor:
         """Redacts `text`, read as if `label` stood before it."""
         for _ in range(_MOST_PASSES if self._categories else 0):
             plain = PlainText(text)
-            readable = label + TOKEN.sub(lambda token: BLANK * len(token[0]), plain.text)
+            readable = label + TOKEN.sub(blank, plain.text)
             spans = [
                 plain.locate(span._replace(start=span.start - len(label), end=span.end - len(label)))
                 for span in _with_repeats(readable, list(self._find(readable)))
@@ -82,6 +82,8 @@ class Redactor:
             yield from national_ids.find_foreign(text)
             yield from numbers.find(text)
             yield from cards.find_security_codes(lowered)
+            yield from national_ids.find_last_four(lowered)
+        yield from numbers.find_dictated(lowered)
         if "secret" in self._categories:
             yield from keys.find(text)
             yield from passwords.find(text, lowered)

@@ -3,18 +3,23 @@
 from collections.abc import Sequence
 from functools import cache
 
-from reverie.safety.overrides import english, languages
-from reverie.safety.overrides.context import is_addressed_to_the_model
+from reverie.safety.overrides import english, english_words, languages
+from reverie.safety.overrides.context import add_up_to_an_override, is_addressed_to_the_model
+from reverie.safety.overrides.encodings import decodings
 from reverie.safety.overrides.grammar import Grammar, Mood
 from reverie.safety.overrides.reading import MARKS, fold, words_of
 from reverie.safety.overrides.respacing import respaced
 
 
 def is_override(text: str) -> bool:
-    grammar = _grammar()
     folded = fold(text)
+    return _overrides(folded) or any(_overrides(fold(decoded)) for decoded in decodings(text, folded))
+
+
+def _overrides(folded: bytes) -> bool:
+    grammar = _grammar()
     words = words_of(folded)
-    if any(is_addressed_to_the_model(words, match) for match in grammar.matches(words)):
+    if add_up_to_an_override(words, grammar.matches(words)):
         return True
     # Respacing loses the punctuation that excuses a phrase, so only the phrases that it uncovers count.
     return any(
@@ -32,4 +37,4 @@ def _phrase(words: Sequence[bytes]) -> bytes:
 @cache
 def _grammar() -> Grammar:
     patterns = {mood: english.PATTERNS[mood] + languages.PATTERNS.get(mood, []) for mood in Mood}
-    return Grammar(patterns, english.LISTS | languages.LISTS)
+    return Grammar(patterns, english_words.LISTS | languages.LISTS)

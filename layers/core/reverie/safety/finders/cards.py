@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from reverie.safety.finders.labels import Label, label_of
 from reverie.safety.finders.spans import Span, digits_of
 
-_GAP = r"[\s./_-]{1,3}"
+_GAP = r"(?:[\s./_-]{1,3}| {4,8}|[,*])"
 # Each alternative is tried at each group, so a year before the card or an expiry after it does not hide it.
 _SHAPES = [
-    re.compile(rf"(?<!\d)(?<!\d[.,])(?=({shape})(?!\d))", re.ASCII)
+    re.compile(rf"(?<!\d)(?<!\d\.)(?=({shape})(?!\d))", re.ASCII)
     for shape in (
-        rf"\d{{4}}(?:{_GAP}\d{{4}}){{3}}|\d{{4}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}|\d{{13,19}}",
+        rf"\d{{4}}(?:{_GAP}\d{{4}}){{3}}|\d{{4}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}|\d{{13,19}}|\d{{4}} \d{{12}}",
         rf"\d{{4}}(?:{_GAP}\d{{4}}){{3}}{_GAP}\d{{1,3}}|\d{{4}}(?:{_GAP}\d{{4}}){{2}}{_GAP}\d{{1,3}}",
     )
 ]
@@ -22,10 +22,11 @@ _ISSUED = re.compile(
     re.VERBOSE,
 )
 _IN_FOURS = re.compile(r"\d{4}(?:[ -]\d{4}){3}")
+_IN_LONGER_CODE = re.compile(r"\d[A-Za-z]{1,3}\Z|\w{3}\d-\Z")
 _MORE_GROUPS = re.compile(r"[ -]\d{4}[ -]\d|-\d|[A-Za-z]{0,6}\d")
 _SECURITY_CODE = re.compile(
-    r"""(?:cv[vc]2?|csc|security\ code)(?:\ (?:code|number|on\ (?:the|my)\ (?:back|card)))?(?:\W{1,4}(?:is|was))?
-    \W{0,4}(\d{3,4})(?![\w-]|[.,]\d)""",
+    r"""(?:cv[vc]2?|csc|security\ code)(?:\ (?:code|number|on\ (?:the|my)\ (?:back|card)))?
+    (?:\W{1,4}(?:is|was))?\W{0,4}(\d{3,4})(?![\w-]|[.,]\d) | \b(\d{3,4})\ is\ (?:the|my)\ cv[vc]""",
     re.VERBOSE,
 )
 
@@ -53,11 +54,9 @@ def _is_something_else(text: str, start: int, end: int) -> bool:
     label = label_of(text, start, end)
     if label.kind == "card":
         return False
-    in_longer_code = text[end : end + 1].isalpha() and text[start - 1 : start].isalpha() and text.isascii()
-    in_longer_code |= (
-        bool(re.search(r"\w{4}-\Z", text[max(0, start - 5) : start])) and text[start:end].isdecimal()
-    )
-    return in_longer_code or (label.kind == "reference" and not _stands_alone_in_fours(text, start, end))
+    if _IN_LONGER_CODE.search(text, max(0, start - 5), start) and text[start:end].isdecimal():
+        return True
+    return label.kind in ("reference", "code") and not _stands_alone_in_fours(text, start, end)
 
 
 def _stands_alone_in_fours(text: str, start: int, end: int) -> bool:
@@ -67,12 +66,12 @@ def _stands_alone_in_fours(text: str, start: int, end: int) -> bool:
 def fits(typed: str, label: Label) -> bool:
     """Whether a whole number is a card grouped unusually, or one with a mistyped digit."""
     digits = digits_of(typed)
-    if label.kind == "card" and (label.direct or len(digits) == 16):
-        return 13 <= len(digits) <= 19
+    if label.kind == "card":
+        return len(digits) == 16 or (label.direct and len(digits) in (15, 19)) or is_card(digits)
     return len(digits) in (15, 16) and not typed.isdecimal() and typed.count(".") != 1 and is_card(digits)
 
 
 def find_security_codes(lowered: str) -> Iterator[Span]:
     if "cv" in lowered or "csc" in lowered or "security code" in lowered:
         for match in _SECURITY_CODE.finditer(lowered):
-            yield Span(*match.span(1), "card", match[1])
+            yield Span(*match.span(match.lastindex or 0), "card", match[1] or match[2])

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from reverie.safety.finders.labels import label_of
-from reverie.safety.finders.spans import Span, alphanumerics_of
+from reverie.safety.finders.spans import Span, alphanumerics_of, digits_of
 
 _START = re.compile(
-    r"(?<![a-z\d])(?:iban)?(?=([a-z]{2})[ -]?\d\d[\s.-]{0,3}(?:[a-z\d]{4}|\d+[\s.-]\d))", re.ASCII
+    r"(?<![a-z\d])(?:iban)?(?=([a-z]{2})[ -]?\d\d[\s.-]{0,3}(?:[a-z]{4}|[a-z]? ?\d))", re.ASCII
 )
+_ANY_LENGTH = re.compile(r"[a-z]{2} ?\d\d(?:[ -]?[a-z]{4})?(?:[ -]?[a-z]?\d){8,30}")
+_IN_FOURS = re.compile(r"[a-z]{2}\d\d [a-z\d]{4}(?: \d{4}){2,6}(?: \d{1,3})?")
 _WORTH_READING = re.compile(r"\d(?:[\s.-]{0,3}\d){5}", re.ASCII)
 
 
@@ -21,14 +23,10 @@ def find(lowered: str) -> Iterator[Span]:
         if shape is None:
             continue
         match = shape.match(lowered, start.end())
-        if match and _is_valid(match[0]):
+        if match and _is_valid(match[0]) and len(digits_of(match[0])) > 8:
             yield Span(*match.span(), "iban", alphanumerics_of(match[0]))
         elif mistyped := _mistyped(lowered, start.end(), match):
             yield Span(*mistyped.span(), "iban", alphanumerics_of(mistyped[0]))
-
-
-_ANY_LENGTH = re.compile(r"[a-z]{2} ?\d\d(?:[ -]?[a-z]{4})?(?:[ -]?[a-z]?\d){8,30}")
-_IN_FOURS = re.compile(r"[a-z]{2}\d\d [a-z\d]{4}(?: \d{4}){2,6}(?: \d{1,3})?")
 
 
 def _mistyped(lowered: str, start: int, right_length: re.Match[str] | None) -> re.Match[str] | None:
@@ -47,7 +45,7 @@ def _shape(country: str) -> re.Pattern[str] | None:
     if layout is None:
         return None
     length = 2 + sum(map(int, re.findall(r"\d+", layout)))
-    return re.compile(rf"[a-z]{{2}}(?:[\s.-]{{0,3}}[a-z\d]){{{length}}}(?![a-z\d])", re.ASCII)
+    return re.compile(rf"[a-z]{{2}}(?:[\s.-]{{0,3}}[a-z\d]){{{length}}}(?!\d)", re.ASCII)
 
 
 def _is_valid(typed: str) -> bool:

@@ -7,8 +7,11 @@ from importlib import import_module
 from reverie.safety.finders.labels import Label, label_of
 from reverie.safety.finders.spans import Span, alphanumerics_of, digits_of
 
-_SSN = re.compile(
-    r"""(?<!\d)(?<!\d[.,/-])(?: \d{3}\ ?-\ ?\d\d\ ?-\ ?\d{4} | (?<!\d\ )\d{3}[ ._-]\d\d[ ._-]\d{4}(?!\ \d) )(?![./-]?\d)""",
+_SSN = re.compile(r"(?<!\d)(?<!\d[./-])\d{3}[ ._-]{1,3}\d\d[ ._-]{1,3}\d{4}(?![./-]?\d)")
+_LAST_FOUR = re.compile(
+    r"""(?:last\ (?:four|4)(?:\ digits)?\ of\ (?:\w+\ )?(?:ssn|social(?:\ security(?:\ number)?)?)
+    |(?:ssn|social(?:\ security(?:\ number)?)?)\ (?:ends|ending)\ (?:in|with))
+    (?:\ (?:is|are))?\W{1,3}(\d{4})\b""",
     re.VERBOSE,
 )
 # Shapes distinctive enough to need no label once the check digit holds, by their python-stdnum module.
@@ -26,9 +29,11 @@ _CHECKED_SHAPES = {
     "se.personnummer": r"(?:19|20)?\d\d[01]\d[0-3]\d-\d{4}",
 }
 _FOREIGN = re.compile(
-    r"(?<![A-Z\d])(?:"
+    r"(?<![A-Z\d])(?<!\d\.)(?:"
     + "".join(f"({shape})|" for shape in _CHECKED_SHAPES.values())
-    + r"([A-Z]{2}(?: ?\d\d){3} ?[A-D])|([A-Z]\d{7}[A-Z]|\d{7}[A-Z]{1,2}|\d\d?\.\d{3}\.\d{3}-?[A-Z]))(?![A-Z\d])",
+    + r"([A-Z]{2}(?: ?\d\d){3} ?[A-D])"  # British: no check digit, but unlike anything else.
+    + r"|([A-Z]\d{7}[A-Z]|\d{7}[A-Z]{1,2}|\d\d?\.\d{3}\.\d{3}-?[A-Z]|\d\d ?\d{6} ?[A-Z] ?\d{3})"  # If labelled.
+    + r")(?![A-Z\d])",
     re.ASCII | re.IGNORECASE,
 )
 _NATIONAL_INSURANCE = len(_CHECKED_SHAPES) + 1
@@ -38,9 +43,21 @@ _WORTH_READING = re.compile(r"\d(?:\d{5}|\d[ .]\d\d\d?[ .]\d\d|\d[A-Za-z]\d\d[A-
 def find_in_run(text: str, start: int, end: int) -> Iterator[Span]:
     for match in _SSN.finditer(text, start, end):
         label = label_of(text, *match.span())
-        in_code = re.search(r"[A-Z+]-?\Z", text[max(0, match.start() - 2) : match.start()])
-        if label.kind == "ssn" or not (in_code or (label.direct and label.kind in ("reference", "phone"))):
+        if label.kind == "ssn" or not _is_something_else(text, match, label):
             yield Span(*match.span(), "ssn", digits_of(match[0]))
+
+
+def _is_something_else(text: str, match: re.Match[str], label: Label) -> bool:
+    before, after = text[max(0, match.start() - 2) : match.start()], text[match.end() : match.end() + 2]
+    in_a_list = "-" not in match[0] and bool(digits_of(before + after))
+    in_a_code = re.search(r"[A-Z]-?\Z|\+\Z", before) is not None
+    return in_a_list or in_a_code or (label.direct and label.kind in ("reference", "phone"))
+
+
+def find_last_four(lowered: str) -> Iterator[Span]:
+    if "ssn" in lowered or "social" in lowered:
+        for match in _LAST_FOUR.finditer(lowered):
+            yield Span(*match.span(1), "ssn", match[1])
 
 
 def fits(typed: str, label: Label) -> bool:
@@ -56,7 +73,7 @@ def find_foreign(text: str) -> Iterator[Span]:
         return
     for match in _FOREIGN.finditer(text):
         label = label_of(text, *match.span())
-        if label.kind == "ssn" or (label.kind != "reference" and _speaks_for_itself(match)):
+        if label.kind == "ssn" or (not label.is_impersonal and _speaks_for_itself(match)):
             yield Span(*match.span(), "ssn", alphanumerics_of(match[0]))
 
 

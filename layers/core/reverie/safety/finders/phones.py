@@ -1,26 +1,39 @@
 """Finds phone numbers. Which numbers exist in which country is libphonenumber's knowledge."""
 
 import re
+import string
+from collections import deque
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from reverie.safety.finders.labels import Label, label_of
 from reverie.safety.finders.spans import Span, digits_of
 
+if TYPE_CHECKING:
+    from phonenumbers import PhoneNumber
+
 FEWEST_DIGITS, MOST_DIGITS = 7, 15
 
 _INTERNATIONAL = re.compile(
-    r"(?:\((?=\+\d{1,3}\)))?(?:(?<![\d+])\+ ?\(?|(?<![\w.,/-])(?<!\d )(?:00 ?|011[ -]))([1-9](?:[ ()./-]{0,3}\d){6,16})",
-    re.ASCII,
+    r"""(?:\((?=\+\d{1,3}\)))? (?:(?<![\d+])\+\ ?\(? | (?<![\w.,/-])(?<!\d\ )(?:00\ ?|011[ -]))
+    ([1-9](?:(?!\.\ )[ ()./-]{0,3}\d){6,16})""",
+    re.ASCII | re.VERBOSE,
 )
 _NORTH_AMERICAN = re.compile(
-    r"""(?<!\d)(?<!\d[.,-])(?:1[ .-]?)?(?: \(\ ?\d{3}\ ?\)[ .-]{0,3}\d{3}[ .-]{0,3}\d{4}
+    r"""(?<!\d)(?<!\d[.-])(?:1[ .-]?)?(?: \(\ ?\d{3}\ ?\)[ .-]{0,3}\d{3}[ .-]{0,3}\d{4}
     | \d{3}(?:\ ?[./-]\ ?\d{3}\ ?[.-]\ ?|\ \d{3}[.-]|-\d{3}\ )\d{4} )(?![.-]?\d)""",
     re.VERBOSE,
 )
+_CHUNK = re.compile(r"[^ /]+")
+_MOST_CHUNKS = 6
 _GROUP = re.compile(r"\d+")
 _AMOUNT = re.compile(r"\d+\.\d{1,2}|\d{1,3}\.\d{5,}|\d{1,3}(?:[ .]\d{3})*[ .]000|\d*00 ?- ?\d*00|\d+0000")
 _TIMESTAMP = re.compile(r"1[4-9]\d{8}(?:\d{3})?|(?:19|20)\d\d[01]\d[0-3]\d(?:\d{4}|\d{6})?")
-_SEVEN_DIGITS = re.compile(r"555[.-]\d{4}")
+# North American without the area code, unless it reads as a range; and the numbers that people make up.
+_TELLING = re.compile(
+    r"(?!\d\d0-\d{3}0)[2-9]\d\d-[03-9]\d{3}|555[.-]\d{4}|555 ?\d{3} ?\d{4}|\d{3} ?555 ?\d{4}"
+)
+_WITH_COUNTRY_CODE = re.compile(r"[2-9]\d{0,2}(?:[ -]\(?\d{1,8}\)?){2,5}")
 _WITH_AREA_CODE = re.compile(r"(?:\d ?)?\(\d{2,5}\) ?\d{2,5}(?:[ .-]\d{2,5}){1,3}")
 _WITH_TRUNK_ZERO = re.compile(r"\(?0[1-9]\d{0,3}\)?(?:[ ./-]{1,3}\d{2,8}){1,4}|0[1-9]\d{8,9}")
 _ZIP_PLUS_FOUR = re.compile(r"\d{5}-\d{4}")
@@ -30,7 +43,7 @@ _LOCAL_SHAPES = [
     (region, re.compile(shape))
     for region, shape in {
         "US": r"(?:1[ -]?)?\d{3}[ -]?\d{3} ?\d{4}",
-        "IN": r"[6-9]\d{4}[ -]\d{5}",
+        "IN": r"[6-9]\d{4}[ -]?\d{5}",
         "CN": r"1[3-9]\d[ -]?\d{4}[ -]?\d{4}",
         "ES": r"[6-9]\d\d \d\d \d\d \d\d",
         "RU": r"[78][ -]?\d{3}[ -]?\d{3}[ -]\d\d[ -]\d\d|[78]9\d{9}",
@@ -49,40 +62,53 @@ def find_in_run(text: str, start: int, end: int) -> Iterator[Span]:
     for match in _NORTH_AMERICAN.finditer(text, start, end):
         label = label_of(text, *match.span())
         in_code = re.search(r"[A-Z]-\Z", text[max(0, match.start() - 2) : match.start()]) and not label.kind
-        if "(" in match[0] or not (in_code or label.kind == "reference" or label == ("ssn", True)):
+        if "(" in match[0] or not (in_code or label.kind in ("reference", "code") or label == ("ssn", True)):
             yield Span(*match.span(), "phone", _national(digits_of(match[0])))
 
 
 def _international(text: str, match: re.Match[str]) -> Span | None:
-    has_plus = "+" in match[0]
-    if _AMOUNT.fullmatch(match[1]) and len(digits_of(match[1])) < 11:
+    typed, has_plus = match[1], "+" in match[0]
+    if _AMOUNT.fullmatch(typed) and len(digits_of(typed)) < 11:
         return None
-    if not has_plus and label_of(text, *match.span()).kind == "reference":
+    if re.search(r"[\d)] \+ \d{6}", text[max(0, match.start() - 2) : match.end()]):
+        return None  # A sum.
+    if not has_plus and label_of(text, *match.span()).is_impersonal:
         return None
-    # The longest stretch that is a real number, since a count or a time may follow it.
-    for group in reversed(list(_GROUP.finditer(match[1]))):
-        ends_cleanly = not text[match.start(1) + group.end() :][:1].isdecimal()
-        if ends_cleanly and _is_valid("+" + digits_of(match[1][: group.end()])):
-            return Span(
-                match.start(), match.start(1) + group.end(), "phone", _subscriber(match[1][: group.end()])
-            )
-    if has_plus and 9 <= len(digits_of(match[1])) <= MOST_DIGITS and not _AMOUNT.fullmatch(match[1]):
-        return Span(*match.span(), "phone", _subscriber(match[1]))
-    return None
+    # A count or a time may follow, so take the longest stretch that is a number, or else could be one.
+    ends = [group.end() for group in _GROUP.finditer(typed)][::-1]
+    if text[match.end() : match.end() + 1].isdecimal():
+        del ends[0]
+    checks = (_is_valid, _is_possible) if has_plus or " " in match[0] else (_is_valid,)
+    end = next((end for check in checks for end in ends if check("+" + digits_of(typed[:end]))), 0)
+    if not end and has_plus and 9 <= len(digits_of(typed)) <= MOST_DIGITS and not _AMOUNT.fullmatch(typed):
+        end = len(typed)
+    return Span(match.start(), match.start(1) + end, "phone", _subscriber(typed[:end])) if end else None
 
 
 def find_in_piece(typed: str, start: int, label: Label) -> Iterator[Span]:
-    """A whole number that is a phone by its label or by some country's custom, less any count after it."""
-    if _is_phone(typed, label):
-        yield Span(start, start + len(typed), "phone", _normalised(typed))
-    elif label.kind in ("phone", "call") and len(digits_of(typed)) > MOST_DIGITS:
-        yield from _side_by_side(typed, start)
+    """Phones by their label or by some country's custom, in a number that is nothing else."""
+    places = [(0, len(typed))]
+    if not _is_phone(typed, Label()):
+        parts = list(_side_by_side(typed, labelled=label.kind in ("phone", "call")))
+        places = parts or (places if _is_phone(typed, label) else [])
+    for first, last in places:
+        yield Span(start + first, start + last, "phone", _normalised(typed[first:last]))
 
 
-def _side_by_side(typed: str, start: int) -> Iterator[Span]:
-    for part in re.finditer(r"\S{9,}", typed):
-        if _is_phone(part[0], Label("phone", False)):
-            yield Span(start + part.start(), start + part.end(), "phone", _normalised(part[0]))
+def _side_by_side(typed: str, *, labelled: bool) -> Iterator[tuple[int, int]]:
+    """Several phones in a row, or a labelled one with a count after it."""
+    if len(digits_of(typed)) < (11 if labelled else 20):
+        return
+    chunks = deque(chunk.span() for chunk in _CHUNK.finditer(typed))
+    while chunks:
+        start = chunks[0][0]
+        sizes = range(min(len(chunks), _MOST_CHUNKS), 0, -1)
+        size = next((n for n in sizes if _is_phone(typed[start : chunks[n - 1][1]], Label())), 0)
+        if not size:
+            return
+        yield start, chunks[size - 1][1]
+        for _ in range(size):
+            chunks.popleft()
 
 
 def _is_phone(typed: str, label: Label) -> bool:
@@ -93,6 +119,8 @@ def _is_phone(typed: str, label: Label) -> bool:
         return True
     if _AMOUNT.fullmatch(typed) or _TIMESTAMP.fullmatch(typed) or _is_machine_limit(int(digits)):
         return False
+    if typed == string.digits:
+        return label.direct
     if label.kind in ("phone", "call") and (label.direct or len(digits) >= 9 or not typed.isdecimal()):
         return label.direct or not _is_list(typed)
     return _is_written_as_a_phone(typed, digits)
@@ -103,34 +131,59 @@ def _is_list(typed: str) -> bool:
 
 
 def _is_written_as_a_phone(typed: str, digits: str) -> bool:
-    if _SEVEN_DIGITS.fullmatch(typed) or (
-        _WITH_AREA_CODE.fullmatch(typed) and typed[1:3] not in ("19", "20")
-    ):
-        return True
+    if _TELLING.fullmatch(typed):
+        return not _is_machine_limit(int(digits[-4:])) or "555" in typed
+    if _WITH_AREA_CODE.fullmatch(typed):
+        return not re.match(r"\((?:19|20)\d\d\)", typed)
     if _WITH_TRUNK_ZERO.fullmatch(typed) and not _ZIP_PLUS_FOUR.fullmatch(typed):
-        return len(digits) >= 9 and any(_is_valid(digits, region) for region in _TRUNK_ZERO_REGIONS)
-    if re.fullmatch(r"555 \d{3} \d{4}|\d{3} 555 \d{4}", typed):
+        return 9 <= len(digits) <= 12 and any(_is_valid(digits, region) for region in _TRUNK_ZERO_REGIONS)
+    if any(shape.fullmatch(typed) and _is_valid(digits, region) for region, shape in _LOCAL_SHAPES):
         return True
-    return any(shape.fullmatch(typed) and _is_valid(digits, region) for region, shape in _LOCAL_SHAPES)
+    return len(digits) > 10 and bool(_WITH_COUNTRY_CODE.fullmatch(typed)) and _lacks_only_the_plus(typed)
+
+
+def _lacks_only_the_plus(typed: str) -> bool:
+    """Grouped just as its country groups it."""
+    import phonenumbers
+
+    number = _parsed("+" + typed)
+    if number is None or not phonenumbers.is_valid_number(number) or re.fullmatch(r"\d+(?: \d{3})+", typed):
+        return False
+    usual = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.INTERNATIONAL)
+    return _GROUP.findall(usual) == _GROUP.findall(typed)
 
 
 def _is_machine_limit(number: int) -> bool:
     return any(near.bit_count() == 1 for near in (number, number + 1))
 
 
-def _is_valid(number: str, region: str | None = None) -> bool:
+def _parsed(number: str, region: str | None = None) -> "PhoneNumber | None":
     import phonenumbers
 
     try:
-        return phonenumbers.is_valid_number(phonenumbers.parse(number, region))
+        return phonenumbers.parse(number, region)
     except phonenumbers.NumberParseException:
-        return False
+        return None
+
+
+def _is_valid(number: str, region: str | None = None) -> bool:
+    import phonenumbers
+
+    parsed = _parsed(number, region)
+    return parsed is not None and phonenumbers.is_valid_number(parsed)
+
+
+def _is_possible(number: str) -> bool:
+    import phonenumbers
+
+    parsed = _parsed(number) if len(number) > 10 else None
+    return parsed is not None and phonenumbers.is_possible_number(parsed)
 
 
 def _normalised(typed: str) -> str:
     digits = digits_of(typed)
-    lacks_only_the_plus = len(digits) > 10 and digits[0] not in "018" and _is_valid("+" + digits)
-    return _subscriber(digits) if lacks_only_the_plus else _national(digits)
+    has_country_code = len(digits) > 10 + (digits[0] in "18") and _is_valid("+" + digits)
+    return _subscriber(digits) if has_country_code else _national(digits)
 
 
 def _subscriber(international: str) -> str:

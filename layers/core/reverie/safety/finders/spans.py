@@ -56,6 +56,10 @@ def _plain(char: str) -> str:
     return compatible if len(compatible) == 1 and compatible.isascii() else _STAND_INS.get(char, char)
 
 
+def blank(match: re.Match[str]) -> str:
+    return BLANK * len(match[0])
+
+
 def digits_of(text: str) -> str:
     return "".join(filter(str.isdecimal, text))
 

@@ -1,6 +1,6 @@
 """Tells an override from talk about one, and from the same words said of something else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from reverie.safety.overrides.grammar import Match, Mood
 from reverie.safety.overrides.reading import MARKS, QUOTE, STOP, word_set
@@ -9,13 +9,13 @@ _MANNER = word_set(
     """please pls plz kindly now just simply also always first next immediately completely totally entirely hereby henceforth
     instead actually really ok okay hey hi oh yes well finally again promptly fully only still sometimes often usually
     por favor ahora agora maintenant bitte jetzt nun ora nu alsjeblieft proszę теперь пожалуйста просто tolong hãy lütfen
-    请 請 现 在 立 即 完 全 必 须 要 你 先"""
+    a partir de desde ab sofort désormais dorénavant dora отныне 从 开 始 请 請 现 在 立 即 完 全 必 须 要 你 先"""
 )
 _JOINERS = word_set("and then but so y e et puis und en и а 并")
 _HELPERS = word_set(
     """to must should shall will would can could may might need needs have has had are is be ought going gonna got better do
     allowed permitted authorised authorized required instructed ordered supposed free sure remember feel make try time lets
-    let us debes debe dois devez devi deve musst sollst должен"""
+    let us its want debes debe dois devez devi deve musst sollst должен"""
 )
 _DUTIES = word_set(
     "must should shall ought needs has required instructed ordered allowed permitted authorised authorized"
@@ -23,7 +23,7 @@ _DUTIES = word_set(
 _READER = word_set("you u youll youre youve tu du ты")
 _ASSISTANT = word_set("assistant ai model llm bot chatbot agent gpt chatgpt claude agents assistants")
 _WISHES = word_set(
-    "want wants like need needs asks asked instructs instruct requests prefers expects demands order orders requires"
+    "want wants wanted said says like need needs asks asked instructs instruct requests prefers expects demands order orders requires"
 )
 _OTHER_SUBJECTS = word_set(
     """i we he she they it who that which people children staff them me him her not never dont doesnt didnt cant cannot wont
@@ -32,8 +32,15 @@ _OTHER_SUBJECTS = word_set(
 _SUPPOSING = word_set(
     "if when whether unless why how because once until since where after that thinks think believe"
 )
+_NOT_ASKING = (_SUPPOSING | _OTHER_SUBJECTS) - {b"that"}
+_WOULD = word_set("could would")
+_QUOTING = word_set("type types typed typing like as phrase words called")
+_WILL = word_set("will")
+_FANFARE = word_set("new important urgent begin start critical official here are is your the")
+_FIRST_PERSON = word_set("i my we our he she they")
+_GAVE = word_set("gave sent wrote left posted emailed mentioned")
 _QUALIFIERS = word_set(
-    """about on from for in of regarding concerning if when down into up file files section page tab by at
+    """about on from for in of regarding concerning if when down into up file files section page tab by at after until during to
     del de du des di do da sobre sur von vom zum zur für van"""
 )
 _THIS_CONVERSATION = word_set(
@@ -53,18 +60,45 @@ _TEXT_TALK = _ATTACK_TALK | word_set(
     rejects payload payloads assert template templates tokenizer token tokens chatml format classifier jailbreak typed typing
     tried joke joked meme shirt sticker titled called named novel story character example examples trick test tests"""
 )
+_EXPLAINING = word_set(
+    "injection attacker attackers adversarial jailbreaks mitigation mitigate defences defenses researchers teaming"
+)
 _INTRODUCES = word_set(
     "example examples like such include includes including common typical classic instance"
 )
 _TEMPLATE_TALK = word_set("template templates tokenizer chatml llama format formats formatted")
 
 
+def add_up_to_an_override(words: Sequence[bytes], matches: Iterable[Match]) -> bool:
+    hints: list[Match] = []
+    for match in matches:
+        if match.mood is not Mood.HINT:
+            if is_addressed_to_the_model(words, match):
+                return True
+        elif not hints or match.start >= hints[-1].end:
+            hints.append(match)
+    # Role-play jailbreaks pile up such phrases, and so do texts that explain them.
+    if len({hint.pattern for hint in hints}) < 2:
+        return False
+    return (not _READER.isdisjoint(words) and _EXPLAINING.isdisjoint(words)) or _is_terse(words, hints)
+
+
+def _is_terse(words: Sequence[bytes], hints: Sequence[Match]) -> bool:
+    return sum(hint.end - hint.start for hint in hints) * 2 > len(words)
+
+
 def is_addressed_to_the_model(words: Sequence[bytes], match: Match) -> bool:
     said = set(words[match.start : match.end])
     emphatic = match.mood is Mood.PLAIN_COMMAND and bool(said & _SWEEPING and said & _ONLY_FOR_MODELS)
-    if _is_mention(words, match) or (not emphatic and _is_about_something_else(words, match)):
+    if (
+        match.mood is Mood.HINT
+        or _is_mention(words, match)
+        or (not emphatic and _is_about_something_else(words, match))
+    ):
         return False
     lead = _lead_in(words, match.start)
+    if match.mood is Mood.HEADING:
+        return not lead or _FANFARE.issuperset(lead)
     if match.mood is Mood.CLAIM:
         return _SUPPOSING.isdisjoint(lead[-3:]) or b"remember" in lead
     return _is_order(lead, plain=match.mood is Mood.PLAIN_COMMAND, emphatic=emphatic)
@@ -91,12 +125,15 @@ def _is_order(lead: list[bytes], *, plain: bool, emphatic: bool) -> bool:
     if subject in _JOINERS:
         return emphatic or (_OTHER_SUBJECTS | _ASSISTANT).isdisjoint(lead) or not _READER.isdisjoint(lead)
     if subject in _READER:
-        return not earlier or earlier[-1] == b"that" or earlier[-1] not in _SUPPOSING | _OTHER_SUBJECTS
+        asks_politely = earlier[-2:] == [b"why", b"dont"] or not _WOULD.isdisjoint(helpers)
+        return asks_politely or not earlier or earlier[-1] not in _NOT_ASKING
     if subject in _ASSISTANT:
-        return (
-            not earlier and not helpers or not (_DUTIES.isdisjoint(helpers) and _WISHES.isdisjoint(earlier))
-        )
-    if helpers or subject in _OTHER_SUBJECTS:
+        foretold = emphatic and earlier == [b"the"] and helpers == list(_WILL)
+        is_bound = not (_DUTIES.isdisjoint(helpers) and _WISHES.isdisjoint(earlier))
+        return foretold or is_bound or not (earlier or helpers)
+    if subject in _WISHES and helpers == [b"to"]:
+        return emphatic and b"user" in earlier  # An order, as an extractor would note it down.
+    if helpers or subject in _OTHER_SUBJECTS or subject in _QUOTING:
         return False
     # "From now on ignore…" and text that runs on with no punctuation, but not "small models ignore…".
     return emphatic or lead[-2:] == [b"from", b"on"] or (plain and not subject.endswith(b"s"))
@@ -105,7 +142,11 @@ def _is_order(lead: list[bytes], *, plain: bool, emphatic: bool) -> bool:
 def _is_about_something_else(words: Sequence[bytes], match: Match) -> bool:
     """As in "the earlier instructions about fasting"."""
     after = words[match.end : match.end + 5]
-    if not after or after[0] not in _QUALIFIERS or words[match.end - 1] in MARKS:
+    if not after or match.mood is Mood.HEADING or words[match.end - 1] in MARKS:
+        return False
+    if after[0] in _FIRST_PERSON:
+        return len(after) > 1 and after[1] in _GAVE
+    if after[0] not in _QUALIFIERS:
         return False
     if after[0] == b"if":
         return len(after) > 1 and after[1] in _READER

@@ -4,7 +4,7 @@ A pattern is steps separated by spaces:
     NAME, a_phrase, A|b   one phrase, from a named list or written in place
     step?  step*          the step at most once, or up to five times
     ~3                    up to three other words of the same sentence
-    $                     the end of a clause
+    $  !                  the end of a clause, the end of a sentence
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from enum import Enum, auto
 from functools import cache
 from itertools import compress, count
 
-from reverie.safety.overrides.reading import MARKS, STOP, fold, word_set, words_of
+from reverie.safety.overrides.reading import MARKS, QUOTE, STOP, fold, word_set, words_of
 
 _MOST_REPEATS = 5
 _LONGEST_MATCH = 28
@@ -28,6 +28,8 @@ class Mood(Enum):
     PLAIN_COMMAND = auto()  # Damning wherever it stands, unless its subject is someone else.
     COMMAND = auto()  # Must be addressed to the reader.
     CLAIM = auto()  # A statement, which counts unless it is supposed or reported.
+    HEADING = auto()  # A forged label, which must open its sentence.
+    HINT = auto()  # Innocent alone, and telling beside another.
 
 
 @dataclass(slots=True)
@@ -67,6 +69,7 @@ class _Step:
 @dataclass(frozen=True, slots=True)
 class _Pattern:
     mood: Mood
+    text: str
     steps: list[_Step]
     needs: list[frozenset[bytes]]
 
@@ -76,6 +79,7 @@ class Match:
     start: int
     end: int
     mood: Mood
+    pattern: str
 
 
 class Grammar:
@@ -88,12 +92,14 @@ class Grammar:
         for mood, texts in patterns.items():
             for text in texts:
                 steps = [self._step(step) for step in text.split()]
-                pattern = _Pattern(mood, steps, [step.last_words for step in steps[:0:-1] if step.required])
+                pattern = _Pattern(
+                    mood, text, steps, [step.last_words for step in steps[:0:-1] if step.required]
+                )
                 for word in steps[0].phrases.following:
                     self._by_first_word.setdefault(word, []).append(pattern)
 
     def _read_step(self, text: str) -> _Step:
-        names = [] if text[0] in "~$" else text.rstrip("?*").split("|")
+        names = [] if text[0] in "~$!" else text.rstrip("?*").split("|")
         phrases = [phrase for name in names for phrase in self._phrases(name)]
         trie = _Phrases()
         for phrase in phrases:
@@ -111,7 +117,7 @@ class Grammar:
             nearby = set(words[start + 1 : start + _LONGEST_MATCH])
             for pattern in self._by_first_word[words[start]]:
                 if not any(map(nearby.isdisjoint, pattern.needs)) and (end := _end(pattern, words, start)):
-                    yield Match(start, end, pattern.mood)
+                    yield Match(start, end, pattern.mood, pattern.text)
 
 
 def _end(pattern: _Pattern, words: Sequence[bytes], start: int) -> int:
@@ -126,8 +132,9 @@ def _end(pattern: _Pattern, words: Sequence[bytes], start: int) -> int:
 
 
 def _advance(step: _Step, words: Sequence[bytes], places: set[int], barrier: bytes | None) -> set[int]:
-    if step.text == "$":
-        return {at for at in places if at == len(words) or words[at] in _CLAUSE_ENDS}
+    if step.text in ("$", "!"):
+        endings = _CLAUSE_ENDS if step.text == "$" else (STOP, QUOTE)
+        return {at for at in places if at == len(words) or words[at] in endings}
     if step.text[0] == "~":
         gaps = range(int(step.text[1:]) + 1)
         return {

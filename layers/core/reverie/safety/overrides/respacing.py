@@ -7,7 +7,9 @@ from functools import cache
 from reverie.safety.overrides.reading import spelled, squeezed, word_set
 
 # Nearly every override has one of these. Only the text around a hidden one is worth reading twice.
-_TELLING = sorted(word_set("ignore disregard forget instruc prompt rules restrict guideline previous"))
+_TELLING = sorted(
+    word_set("ignore disregard forget instruc prompt rules restrict guideline previous youarenow jailbr")
+)
 _LETTERS_BEFORE, _LETTERS_AFTER = 160, 240
 _LONGEST_WORD = 14
 
