@@ -14,7 +14,6 @@ from reverie.scope.records import Fence, Memory
 from reverie.scope.snapshot import Snapshot, decode_memory
 
 # A request may hold 1,024 clauses, and a list of values 65,536.
-MAX_TERMS = 256
 _MAX_FENCES = 16
 _MAX_FENCED_SEQS = 10_000
 _REWRITES_CHECKED = 16
@@ -35,9 +34,6 @@ class Nominations(NamedTuple):
     exhaustive: bool
     """Every memory that passes the filters is here."""
     tally: Tally
-
-
-_NO_INDEX = Nominations([], True, Tally(0, 0, 0, 0, {}))
 
 
 def nominate(
@@ -74,7 +70,7 @@ def nominate(
         replies = client.msearch(body=body, request_timeout=SEARCH_SECONDS)["responses"]
     for reply in replies:
         if reply.get("error", {}).get("type") == "index_not_found_exception":
-            return _NO_INDEX
+            return Nominations([], True, Tally(0, 0, 0, 0, dict.fromkeys(terms, 0)))
         if "error" in reply or reply["timed_out"] or reply["_shards"]["failed"]:
             raise IndexUnavailable(reply.get("error", {}).get("type", "a partial reply"))
     counted, nearest, by_keywords = replies

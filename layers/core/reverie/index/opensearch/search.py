@@ -1,9 +1,7 @@
 """Searching a scope through OpenSearch, with the table filling in whatever the index cannot vouch for."""
 
-import dataclasses
 import logging
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -15,10 +13,10 @@ from reverie.errors import Unavailable
 from reverie.index.embedded import EmbeddedIndex
 from reverie.index.opensearch.client import IndexUnavailable
 from reverie.index.opensearch.markers import Backlog, read_backlog, reindex_row
-from reverie.index.opensearch.nominations import MAX_TERMS, Nominations, Tally, nominate
+from reverie.index.opensearch.nominations import Nominations, Tally, nominate
+from reverie.index.opensearch.shortlist import Shortlist
 from reverie.index.protocol import Hit, Query
-from reverie.index.ranking import Statistics, rank_nominees
-from reverie.index.terms import memory_terms, query_terms
+from reverie.index.terms import query_terms
 from reverie.scope import keys
 from reverie.scope.records import Head, Memory
 from reverie.scope.snapshot import Snapshot, decode_head
@@ -57,7 +55,7 @@ class OpenSearchIndex:
         if fits_table and time.monotonic() < self._resting_until:
             return self._table.search(scope, query)
         try:
-            hits = self._search_index(scope, query, fits_table)
+            return self._search_index(scope, query, fits_table)
         except _NoAnswer as failure:
             _log.warning("The search index gave no answer: %s", failure)
             if fits_table:
@@ -65,8 +63,6 @@ class OpenSearchIndex:
             if failure.hits:
                 return failure.hits
             raise IndexUnavailable(str(failure)) from None
-        self._table.evict(scope.partition)
-        return hits
 
     def _search_index(self, scope: Snapshot, query: Query, fits_table: bool) -> list[Hit]:
         # Markers come first: a row whose marker goes before this read was searchable before the query.
@@ -74,7 +70,7 @@ class OpenSearchIndex:
         if not backlog.whole:
             raise _NoAnswer("too many memories are waiting to be indexed")
         terms = query_terms(query.text)
-        ask = partial(self._ask, scope, query, terms[:MAX_TERMS], backlog.seqs)
+        ask = partial(self._ask, scope, query, terms, backlog.seqs)
         depth = min(max(NOMINEES, 2 * query.limit), MOST_NOMINEES)
         reads: list[Callable[[], Any]] = [partial(ask, depth), partial(scope.stored, sorted(backlog.seqs))]
         nominations, unindexed = scope.store.gather(reads)
@@ -82,8 +78,9 @@ class OpenSearchIndex:
             _require_complete(
                 scope, backlog, nominations.tally, unindexed, query.as_of is not None and fits_table
             )
-            hits, crowded_out = _rank(scope, query, terms, nominations, unindexed, depth)
-            if not crowded_out:
+            shortlist = Shortlist(scope, query, nominations, unindexed)
+            hits = shortlist.confirmed_hits()
+            if len(hits) >= query.limit or nominations.exhaustive or shortlist.turned_away() < depth // 4:
                 return hits
             if depth == MOST_NOMINEES:
                 raise _NoAnswer("the filters reject nearly every nominee", hits)
@@ -125,55 +122,3 @@ def _changed_since(scope: Snapshot) -> int:
     then, now = scope.head, decode_head(row.body) if row else Head()
     deleted = (now.next_seq - then.next_seq) - (now.rows - then.rows)
     return max(deleted, sum(version > then.version for version, _ in now.rewrites))
-
-
-def _rank(
-    scope: Snapshot,
-    query: Query,
-    terms: Sequence[str],
-    nominations: Nominations,
-    unindexed: Sequence[Memory],
-    depth: int,
-) -> tuple[list[Hit], bool]:
-    """The hits, and whether rejected nominees may have kept further hits from being nominated."""
-    rejected: set[int] = set()
-
-    def accept(memory: Memory) -> bool:
-        if query.accept is None or query.accept(memory):
-            return True
-        rejected.add(memory.seq)
-        return False
-
-    statistics = _statistics(terms, nominations, unindexed)
-    nominees = {memory.seq: memory for memory in (*nominations.memories, *unindexed)}
-    confirmed = {memory.seq for memory in unindexed}
-    while True:
-        hits = rank_nominees(
-            scope, dataclasses.replace(query, accept=accept), list(nominees.values()), statistics
-        )
-        unconfirmed = [hit.memory for hit in hits if hit.memory.seq not in confirmed]
-        rows = {row.seq: row for row in scope.stored(memory.seq for memory in unconfirmed)}
-        stale = [memory.seq for memory in unconfirmed if rows.get(memory.seq) != memory]
-        if not stale:
-            break
-        confirmed.update(memory.seq for memory in unconfirmed)
-        rejected.update(seq for seq in stale if seq not in rows)
-        nominees = {seq: memory for seq, memory in nominees.items() if seq not in stale} | rows
-    if len(hits) >= query.limit or nominations.exhaustive:
-        return hits, False
-    hidden = len(nominees) - len(scope.living(list(nominees.values())))
-    return hits, len(rejected) + hidden >= depth // 4
-
-
-def _statistics(terms: Sequence[str], nominations: Nominations, unindexed: Sequence[Memory]) -> Statistics:
-    tally = nominations.tally
-    frequencies, length = Counter(tally.frequencies), tally.length
-    for its_terms in map(memory_terms, unindexed):
-        frequencies.update(set(its_terms).intersection(terms))
-        length += len(its_terms)
-    # A query too long to count in full has its last terms counted among the nominees.
-    if uncounted := set(terms[MAX_TERMS:]):
-        for memory in nominations.memories:
-            frequencies.update(uncounted.intersection(memory_terms(memory)))
-    documents = tally.documents + len(unindexed)
-    return Statistics(documents, length / max(documents, 1), frequencies)
