@@ -1,82 +1,99 @@
-"""The extractor that needs no model: a small grammar of English over the word classes in data/."""
+"""The extractor that needs no model: a small grammar of English over the word classes in data/.
 
-from collections.abc import Iterator
+Text becomes `tokens`, with `names` marked. `splitting`, `discourse` and `lists` make clauses that stand alone,
+and `worth` keeps the durable ones. The `gist` of each gives its `claims` and `relations`.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin import worth
 from reverie.extraction.builtin.claims import claims_of
-from reverie.extraction.builtin.clauses import Clause, split
+from reverie.extraction.builtin.clauses import Clause
 from reverie.extraction.builtin.dates import resolve_dates
-from reverie.extraction.builtin.names import mark_names, name_at
+from reverie.extraction.builtin.discourse import Discourse, prose
+from reverie.extraction.builtin.gist import Gist
+from reverie.extraction.builtin.lists import single_claims
+from reverie.extraction.builtin.names import mark_names
 from reverie.extraction.builtin.relations import relations_of
-from reverie.extraction.builtin.statements import Discourse, prose
-from reverie.extraction.builtin.tokens import Tokens, is_foreign, render, roots_of, sentences, tokenise
+from reverie.extraction.builtin.splitting import split
+from reverie.extraction.builtin.tokens import (
+    Tokens,
+    is_foreign,
+    names_in,
+    render,
+    roots_of,
+    sentences,
+    tokenise,
+)
 from reverie.extraction.builtin.values import contradicts
 from reverie.extraction.facts import Claim, Exchange, Fact, Name, Relation
 
 __all__ = ["contradicts", "extract", "read"]
 
-_WORK = lx.words("nouns.work")
+_DEFINING = ("i|home", "i|job", "i|name name")
 
 
 def extract(exchange: Exchange) -> list[Fact]:
     """The durable statements in the user's words, one claim to a fact."""
     facts: dict[str, Fact] = {}
-    for fact in _facts(prose(exchange.user)):
+    for fact in _durable(prose(exchange.user), Discourse(exchange.occurred_at)):
         content = resolve_dates(fact.content, exchange.occurred_at)
         facts.setdefault(content, replace(fact, content=content))
     return list(facts.values())
 
 
-def read(content: str) -> Fact:
+def read(content: str, occurred_at: int | None = None) -> Fact:
     """The names, relations and claims of a text that is stored as it is."""
     names: list[Name] = []
     relations: list[Relation] = []
     claims: list[Claim] = []
-    clauses = 0
-    discourse = Discourse()
+    statements = 0
+    discourse = Discourse(occurred_at)
     for sentence in sentences(tokenise(content)):
-        names += (Name(content[name.start : name.end], name.type) for name in mark_names(sentence))
-        about_work = _is_about_work(sentence)
-        parts = [] if is_foreign(sentence) else list(split(sentence))
-        clauses += sum(bool(part.tokens) for part in parts) if parts else 1
-        for clause in discourse.real_clauses(parts, sentence):
-            relations += relations_of(clause, about_work)
-            claims += claims_of(clause, about_work)
-    return _fact(content, names, relations, claims, says_more=clauses > 1)
+        foreign = is_foreign(sentence)
+        names += (Name(content[name.start : name.end], name.type) for name in mark_names(sentence, foreign))
+        if foreign:
+            statements += 1
+            continue
+        clauses = list(split(sentence))
+        statements += sum(bool(clause.tokens) for clause in clauses)
+        for clause in discourse.asserted(clauses, sentence):
+            gist = discourse.gist(clause)
+            relations += relations_of(clause.tokens, gist)
+            claims += claims_of(gist) if gist else []
+    return _fact(content, names, relations, claims, says_more=statements > 1)
 
 
-def _facts(message: str) -> Iterator[Fact]:
-    discourse = Discourse()
+def _durable(message: str, discourse: Discourse) -> Iterator[Fact]:
     for sentence in sentences(tokenise(message)):
-        found = mark_names(sentence)
-        if not is_foreign(sentence):
-            about_work = _is_about_work(sentence)
-            for clause in discourse.statements(sentence):
-                if importance := worth.importance(clause):
-                    yield _clause_fact(clause, importance, about_work)
+        foreign = is_foreign(sentence)
+        found = mark_names(sentence, foreign)
+        if not foreign:
+            for clause in discourse.asserted(list(split(sentence)), sentence):
+                yield from filter(
+                    None, (_clause_fact(part, discourse.gist(part)) for part in single_claims(clause))
+                )
         elif discourse.in_earnest and worth.is_durable_abroad(sentence):
             names = [Name(message[name.start : name.end], name.type) for name in found]
             yield _fact(message[sentence[0].start : sentence[-1].end], names, [], [], says_more=True)
 
 
-def _clause_fact(clause: Clause, importance: float, about_work: bool) -> Fact:
-    tokens = clause.tokens
-    names = [
-        Name(render(name_at(tokens, at)), token.name)
-        for at, token in enumerate(tokens)
-        if token.name and not token.continues_name
-    ]
-    claims = list(claims_of(clause, about_work))
-    content = render(tokens).rstrip(",;:-–—( ")
-    fact = _fact(content, names, list(relations_of(clause, about_work)), claims, says_more=False)
-    defining = claims and claims[0].slot.partition("|")[2] in ("home", "job", "name name")
-    return replace(fact, importance=max(importance, worth.DEFINING) if defining else importance)
+def _clause_fact(clause: Clause, gist: Gist | None) -> Fact | None:
+    if not (importance := worth.importance(clause, gist)):
+        return None
+    names = [Name(render(name), name[0].name or "entity") for name in names_in(clause.tokens)]
+    claims = claims_of(gist) if gist else []
+    if claims and claims[0].slot in _DEFINING:
+        importance = max(importance, worth.STANDING)
+    content = render(clause.tokens).rstrip(",;:-–—(? ")
+    fact = _fact(content, names, relations_of(clause.tokens, gist), claims, says_more=False)
+    return replace(fact, importance=importance)
 
 
 def _fact(
-    content: str, names: list[Name], relations: list[Relation], claims: list[Claim], says_more: bool
+    content: str, names: list[Name], relations: Iterable[Relation], claims: list[Claim], says_more: bool
 ) -> Fact:
     by_text: dict[str, Name] = {}
     for name in names:
@@ -90,7 +107,3 @@ def _fact(
         claims=tuple(dict.fromkeys(claims)),
         says_more=says_more or not claims,
     )
-
-
-def _is_about_work(sentence: Tokens) -> bool:
-    return not _WORK.isdisjoint(roots_of(sentence))

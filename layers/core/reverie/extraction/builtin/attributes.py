@@ -1,293 +1,308 @@
-"""Canonical subjects, attributes and values, so that paraphrases meet in one slot."""
+"""Readings of "X is Y", and of X changing to Y."""
 
-from typing import NamedTuple
+from dataclasses import replace
 
+from reverie.extraction.builtin import habits, situation
 from reverie.extraction.builtin import lexicon as lx
+from reverie.extraction.builtin.gist import Gist, Reading, changed, ended
 from reverie.extraction.builtin.lexicon import Phrases
-from reverie.extraction.builtin.names import name_at
-from reverie.extraction.builtin.phrases import after, figure_kind, key, limit, noun_phrase
-from reverie.extraction.builtin.tokens import REDACTED, Tokens, words_of
-from reverie.extraction.builtin.values import Force, Value
-
-SPEAKER = "i"
+from reverie.extraction.builtin.phrases import (
+    after,
+    before,
+    figure_kind,
+    is_description,
+    is_figure,
+    key,
+    kind_of,
+    noun_phrase,
+    owner_and_attribute,
+)
+from reverie.extraction.builtin.tokens import REDACTED, Tokens, first_word, name_at, roots_of, words_of
+from reverie.extraction.builtin.values import Value
 
 _FACETS = Phrases.of("nouns", "favourite preferred main")
+_CHANGE = Phrases.of("verbs", "change")
+_MOVES = lx.words("verbs.move")
+_SWITCHES = lx.words("verbs.switch")
 _FORMER = lx.words("nouns.former")
 _SINGLE = lx.words("nouns.single")
-_ONLY_ONE = lx.words("nouns.only_one")
-_ONE_OF_MANY = lx.words("nouns.one_of_many")
-_RELATIVES = lx.words("nouns.relatives")
-_OCCUPATIONS = lx.words("nouns.occupations")
-_ORG_WORDS = lx.words("names.org_words")
-_KINDS = {
-    entry.replace("_", " "): kind
-    for table in ("products", "alternatives")
-    for kind, entries in lx.VOCABULARY[table].items()
-    for entry in entries.split()
-}
-_LEGAL_FORMS = ("corp", "corporation", "inc", "ltd", "llc", "plc", "gmbh", "co")
+_SEVERAL = lx.words("nouns.several")
+_MANY_PEOPLE = lx.words("nouns.relatives", "nouns.one_of_many") - lx.words("nouns.only_one")
+_TITLED = lx.words("nouns.titled")
+_DIRECTIONS = ("up", "down", "back", "over", "forward", "out", "here")
 
 
-class Reading(NamedTuple):
-    attribute: str
-    value: Value
-    holds: bool | None = None
-    """None follows the clause's own negation."""
-    changes: bool = False
-    owner: Tokens | None = None
-    """None is the clause's subject."""
+def is_(gist: Gist, rest: Tokens) -> list[Reading]:
+    subject = gist.clause.subject
+    if rest and rest[0].has(lx.PAST) and _CHANGE.match(roots_of(rest))[0] and gist.holds:
+        return changed(_attribute(subject, after(rest, "to"), replace(gist, aspect="start")))
+    if not rest or not gist.is_state or gist.verb != "be":
+        return []
+    if owner_and_attribute(subject) or not (gist.clause.is_about_speaker or name_at(subject[-1:])):
+        readings = _attribute(subject, rest, gist)
+        if readings or not _is_being(subject):
+            return readings or _inverted(gist, rest)
+    return _inverted(gist, rest) or _described(gist, rest)
 
 
-def subject_key(subject: Tokens) -> tuple[str, bool]:
-    """The key, or "" if there can be none, and whether it could mean more than one person."""
-    words = [word for word in words_of(subject) if word not in ("the", ",")]
-    if words in ([], ["i"], ["we"], ["user"], ["my"], ["our"]):
-        return SPEAKER, False
-    if "and" in words:
-        return (SPEAKER if {"i", "me"} & set(words) else ""), False
-    named = [token for token in subject if token.name]
-    if named and "'s" not in words and [token for token in subject if token.is_content][-1].name:
-        first_name_only = len(named) == 1 and named[0].name != "org"
-        return key([token for token in named if token.word not in _LEGAL_FORMS]) + _origin(
-            subject
-        ), first_name_only
-    noun = key([token for token in subject if token.word != "user"])
-    if not noun or words[0] in lx.PRONOUNS | lx.DETERMINERS | {"your", "his", "her", "their", "its"}:
-        return "", False
-    head = noun.rpartition(" ")[2]
-    if noun in _ONE_OF_MANY:
-        return "", False
-    return noun, head not in _ONLY_ONE and subject[-1].has(lx.HUMAN + lx.ANIMAL)
+def _is_being(subject: Tokens) -> bool:
+    return subject[-1].has(lx.HUMAN + lx.ANIMAL) or subject[-1].name == "person"
 
 
-def _origin(subject: Tokens) -> str:
-    return " from" if "from" in words_of(subject) else ""
-
-
-def owner_and_attribute(phrase: Tokens, *, possessed: bool = False) -> tuple[Tokens, Tokens] | None:
-    """Parts "Ana's manager", "my budget" or, unless `possessed`, "the deadline"."""
-    words = words_of(phrase)
-    if "'s" in words:
-        cut = len(words) - words[::-1].index("'s")
-        return phrase[: cut - 1], phrase[cut:]
-    if words[:1] in (["my"], ["our"]):
-        return [], phrase[1:]
+def _inverted(gist: Gist, rest: Tokens) -> list[Reading]:
+    """ "Rust is my main language"."""
+    subject = gist.clause.subject
     if (
-        possessed
-        or not phrase
-        or phrase[-1].name
-        and not after(phrase, "for", "of")
-        or words[0] in lx.PRONOUNS | lx.POSSESSIVES | lx.DETERMINERS - {"the"}
-    ):
-        return None
-    return [], phrase
-
-
-def attribute_reading(phrase: Tokens, value: Tokens, owner: Tokens | None = None) -> list[Reading]:
-    """Reads "<phrase> is <value>". `owner` stands for "his", "her" or "their"."""
-    if owner and words_of(phrase[:1]) in (["his"], ["her"], ["their"], ["its"]):
-        parts: tuple[Tokens, Tokens] | None = owner, phrase[1:]
-    else:
-        parts = owner_and_attribute(phrase)
-    if (
-        not parts
-        or not value
-        or not _FORMER.isdisjoint(words_of(parts[1][:1]))
-        and words_of(parts[1][1:2]) != ["name"]
+        gist.clause.is_about_speaker
+        or owner_and_attribute(subject)
+        or first_word(subject) in lx.PRONOUNS | {"this", "that"}
     ):
         return []
-    whose, attribute = parts
-    facet = next((found for token in attribute if (found := _FACETS.match([token.word])[0])), "")
+    return _attribute(rest, subject, gist) if owner_and_attribute(noun_phrase(rest)[0]) else []
+
+
+def took_over(gist: Gist, rest: Tokens) -> list[Reading]:
+    now = replace(gist, aspect="start")
+    return changed(_inverted(now, rest)) if gist.is_event else []
+
+
+def serves_as(gist: Gist, rest: Tokens) -> list[Reading]:
+    """ "I use Rust as my main language"."""
+    attribute = after(rest, "as")
+    return (
+        _attribute(attribute, before(rest, "as"), gist)
+        if gist.is_state and owner_and_attribute(attribute)
+        else []
+    )
+
+
+def _described(gist: Gist, rest: Tokens) -> list[Reading]:
+    what, tail = noun_phrase(rest)
+    if situation.is_occupation(what):
+        readings = situation.job(after(tail, "at", "for", "with"), rest, gist)
+        # A nurse can be a writer too.
+        return [
+            r.forced("cued") if r.value.force == "sole" and not r.value.text and gist.holds else r
+            for r in readings
+        ]
+    if (
+        is_figure(rest[0])
+        and rest[0].word.rstrip("0123456789") in ("", *lx.NUMBER_WORDS)
+        and words_of(rest[1:]) in ([], ["years", "old"])
+    ):
+        return [Reading("age", Value(key(rest[:1])))]
+    return situation.state(rest, gist)
+
+
+def turned(gist: Gist, rest: Tokens) -> list[Reading]:
+    if not (gist.is_event and rest):
+        return []
+    return changed(
+        [Reading("age", Value(key(rest[:1])))]
+        if is_figure(rest[0]) and gist.verb == "turn"
+        else situation.state(rest, gist)
+    )
+
+
+def _attribute(phrase: Tokens, value: Tokens, gist: Gist) -> list[Reading]:
+    """Reads "<phrase> is <value>"."""
+    if first_word(phrase) in ("his", "her", "their", "its") and phrase is not gist.clause.subject:
+        owner, nouns = gist.clause.subject, phrase[1:]
+    else:
+        owner, nouns = owner_and_attribute(phrase) or ([], phrase[first_word(phrase) == "the" :])
+    if (
+        not value
+        or not nouns
+        or not nouns[0].is_content
+        or (nouns[0].word in _FORMER and key(nouns) != "last name")
+    ):
+        return []
+    facets = [_FACETS.match([token.word])[0] for token in nouns]
     nouns = [
         token
-        for token in attribute
-        if not _FACETS.match([token.word])[0] and token.word not in ("new", "current", "all-time")
+        for token, facet in zip(nouns, facets, strict=True)
+        if not facet and token.word not in ("new", "current", "all-time")
     ]
-    readings = _chosen(nouns, value, facet) if facet else _stated(nouns, value)
-    return [reading._replace(owner=whose) for reading in readings]
+    if not key(nouns):
+        return []
+    facet = max(facets)
+    readings = (
+        _chosen(nouns, value, facet)
+        if facet and key(nouns) not in _SINGLE - {"phone", "home"}
+        else _stated(nouns, value, gist)
+    )
+    return [reading._replace(owner=owner) for reading in readings]
 
 
 def _chosen(nouns: Tokens, value: Tokens, facet: str) -> list[Reading]:
     noun, purpose = noun_phrase(nouns)
     what, tail = (value, []) if figure_kind(value) else noun_phrase(value)
-    attribute = key(noun)
-    if not attribute or not key(what):
+    attribute, kind = key(noun), kind_of(what)
+    if attribute == "home":
+        attribute = "city"
+    describes = what[0].word in lx.LINKS or (is_description(what) and attribute not in ("colour", "theme"))
+    measures = is_figure(what[0]) and is_description(what[-1:])
+    classifies = what[0].word in ("a", "an") and not what[-1].name and attribute in _TITLED
+    if describes or measures or classifies or not key(what):
         return []
-    if attribute in _SINGLE - {"phone"}:
-        return _stated(nouns, value)
-    kind = kind_of(what)
     if attribute == "language" and not kind.startswith("language"):
         kind = "language code"
-    if kind.split(" ")[0] == attribute or (kind and attribute in ("phone", "tool", "provider")):
+    if kind.partition(" ")[0] == attribute or (kind and attribute in ("phone", "tool", "provider")):
         attribute = kind
-    several = noun[-1].has(lx.PLURAL) or (
-        facet == "main"
-        and not kind
-        and not what[0].name
-        and noun[-1].root in ("goal", "concern", "problem", "interest", "hobby", "issue")
-    )
+    several = noun[-1].has(lx.PLURAL) or attribute in _SEVERAL
     scope = key(
-        purpose + (tail if words_of(tail[:1]) in (["for"], ["at"], ["in"], ["on"], ["when"]) and kind else [])
+        purpose
+        + (
+            tail
+            if (first_word(tail) in ("for", "at", "in", "on", "when") and not what[0].name)
+            or first_word(tail) == "for"
+            else []
+        ),
+        linked=True,
     )
     return [Reading(f"choice {attribute}", Value(key(what), facet, scope, "cued" if several else "sole"))]
 
 
-def _stated(nouns: Tokens, value: Tokens) -> list[Reading]:
+def _stated(nouns: Tokens, value: Tokens, gist: Gist) -> list[Reading]:
     attribute = key(nouns)
     what, tail = noun_phrase(value)
-    if attribute in ("home", "office", "location"):
-        reading = place(value[1:] if value[0].word == "in" else value, named_only=True)
-        if reading and (attribute != "office" or True):
-            return [
-                reading._replace(
-                    attribute="home" if attribute != "office" else "office",
-                    value=reading.value._replace(force="cued" if attribute != "home" else "sole"),
-                )
-            ]
-    if attribute == "employer" and name_at(value):
-        return job(value, [])
-    if attribute == "role" and any(token.root in _OCCUPATIONS for token in what):
-        return job(after(tail, "at"), value)
+    if attribute in situation.DWELLINGS | {"office", "location"} and (
+        where := situation.home(value[first_word(value) == "in" :], gist)
+    ):
+        if attribute == "home":
+            return where
+        return [
+            where[0]
+            .forced("cued")
+            ._replace(attribute="home" if attribute in situation.DWELLINGS else f"home {attribute}")
+        ]
+    if attribute in ("employer", "company") and name_at(value):
+        return situation.job(value, [], gist)
+    if attribute == "role" and (situation.is_occupation(what) or what[-1].has(lx.HUMAN)):
+        return situation.job(after(tail, "at"), value, gist)
     if attribute == "manager":
-        return (
-            [Reading("manager", Value(key(what)))]
-            if name_at(value) or value[0].word in lx.words("names.titles")
-            else []
-        )
-    if not attribute or not key(value):
-        return []
+        return situation.reports_to(gist, value[first_word(value) in lx.words("names.titles") :])
+    if kind_of(what).partition(" ")[0] == attribute:
+        return habits.choice(value, "main")
+    return _plain_value(nouns, value)
+
+
+def _plain_value(nouns: Tokens, value: Tokens) -> list[Reading]:
+    attribute = key(nouns)
+    last = noun_phrase(nouns)[0][-1]
     head = key(noun_phrase(nouns)[0]).rpartition(" ")[2]
+    what = noun_phrase(value)[0]
     kind = figure_kind(value)
-    if head == "age" and kind:
-        return [Reading(attribute, Value(key(value[:1])))]
-    person = nouns[-1].has(lx.HUMAN + lx.ANIMAL) or head in _RELATIVES
-    if not kind and (kind_of(what).split(" ")[0] == attribute):
-        return choice(value, "main")
+    if (
+        last.name
+        or head in _MANY_PEOPLE
+        or (kind and (last.has(lx.HUMAN + lx.ANIMAL) and head not in _SINGLE))
+    ):
+        return []
+    if (
+        kind
+        and value[0].is_content
+        and value[0].has(lx.MOSTLY_ADJECTIVE)
+        and not value[0].name
+        and not is_figure(value[0])
+    ):
+        kind = f"{value[0].word} {kind}"
     if not kind:
-        is_name = any(token.name for token in what) or not what[-1].has(lx.ORDINARY)
-        identifies = value[0].word not in lx.PREPOSITIONS and (
-            is_name or (head in _SINGLE and not what[-1].has(lx.ADJECTIVE + lx.PAST + lx.GERUND))
-        )
-        if (
-            not identifies
-            and head not in ("status", "colour", "theme", "pronoun")
-            or head in _RELATIVES - _ONLY_ONE | _ONE_OF_MANY
+        named = any(token.name or not token.has(lx.ORDINARY) for token in what)
+        located = what[0].word in lx.PREPOSITIONS
+        if not (named or (head in _SINGLE and not located and not is_description(what))) or (
+            named and what[-1].has(lx.NATIONALITY) and not what[-1].name
         ):
             return []
+        kind = "place" if located else "name"
+    sole = head in _SINGLE or kind not in ("name", "place")
+    if (
+        head in _SINGLE
+        and kind == "number"
+        and head in ("address", "name", "username", "timezone", "postcode", "size", "version")
+    ):
         kind = "name"
-    sole = head in _SINGLE or (kind != "name" and not person)
-    if head in ("address", "name", "username", "timezone", "postcode", "size", "version"):
-        kind = "name"
-    force: Force = "sole" if sole else "cued"
-    units = (
-        key([token for token in value if token.has(lx.NOUN) and not token.has(lx.NUMBER + REDACTED)])
-        if kind == "number" and head not in _SINGLE
-        else ""
-    )
     stated = [token for token in value if token.word not in ("around", "about", "roughly")]
-    return [
-        Reading(f"{attribute} {kind}", Value(key(stated), scope=units or _occasion(value, kind), force=force))
-    ]
+    value_of = Value(
+        key(stated),
+        "",
+        "" if head in _SINGLE and "for" not in words_of(value) else _occasion(value, kind),
+        "sole" if sole else "cued",
+    )
+    return [Reading(attribute if attribute == "age" else f"{attribute} {kind}", value_of)]
 
 
 def _occasion(value: Tokens, kind: str) -> str:
-    """ "Standup is at 9 on Mondays" says nothing of other days."""
-    return (
-        key(
-            [token for token in value if token.has(lx.PLURAL) and token.root in lx.CALENDAR]
-            + after(value, "for")
-        )
-        if kind != "name"
-        else ""
-    )
+    """ "At 9 on Mondays" says nothing of other days, nor "3 hours long" of the price."""
+    if kind == "number":
+        return key([token for token in value if token.has(lx.NOUN) and not token.has(lx.NUMBER + REDACTED)])
+    weekdays = [
+        token for token in value if token.has(lx.PLURAL) and token.root in lx.CALENDAR and len(value) > 2
+    ]
+    return key(weekdays + after(value, "for"))
 
 
-def kind_of(what: Tokens) -> str:
-    """The set of alternatives that a thing belongs to."""
-    words = key(what).split()
-    if found := _KINDS.get(" ".join(words)):
-        return found
-    return next(
-        (
-            _KINDS[token.word]
-            for token in what
-            if token.name and not token.continues_name and token.word in _KINDS
-        ),
-        "",
-    )
-
-
-def choice(tokens: Tokens, facet: str) -> list[Reading]:
-    """Using or preferring a thing, in the slot of its alternatives if they are known."""
-    what, tail = noun_phrase(tokens)
-    text = key(what)
-    if not text:
+def changed_to(gist: Gist, rest: Tokens) -> list[Reading]:
+    """ "Moved to Porto", "changed my email to …" or "switched from Vim to Emacs as my editor"."""
+    under_way = gist.clause.tense == "ongoing" and gist.verb == "switch" and "next" not in words_of(rest)
+    what = [token for token in before(rest, "to", "from", "for") if token.word not in _DIRECTIONS]
+    target, source = after(rest, "to"), noun_phrase(after(rest, "from"))[0]
+    if not (gist.is_event or (under_way and gist.holds)) or not target:
         return []
-    if words_of(tail[:1]) in (["of"], ["because"], ["since"], [","], ["last"], ["yesterday"]) or figure_kind(
-        tail
-    ):
-        tail = []
-    scope = key([token for token in tail if token.word != "year"])
-    force: Force = "cued" if facet == "use" else "sole"
-    if kind := kind_of(what):
-        return [Reading(f"choice {kind}", Value(text, facet, scope, force))]
-    modifier, _, head = text.rpartition(" ")
-    if modifier and facet == "preferred" and not what[-1].name:
-        opposed = modifier in lx.words("nouns.opposites")
-        return [Reading(f"choice {head}", Value(text, facet, scope, "cued" if not opposed else "sole"))]
-    return [Reading(f"choice {text}", Value(text, facet, scope, "cued"))]
+    if key(what) in ("role", "company", "house", "home", "move") and gist.verb != "change":
+        what = []
+    readings = _new_value(replace(gist, aspect="start"), what, target, source)
+    return changed(readings) + ended(habits.choice(source, "use")) if readings else []
 
 
-def place(tokens: Tokens, lasting: bool = False, named_only: bool = False) -> Reading | None:
-    while (
-        tokens
-        and not tokens[0].name
-        and tokens[0].word
-        in (
-            "the",
-            "central",
-            "north",
-            "south",
-            "east",
-            "west",
-            "downtown",
-            "rural",
-            "sunny",
-            "northern",
-            "southern",
-        )
-    ):
-        tokens = tokens[1:]
-    name = name_at(tokens) or [token for token in tokens[:1] if not token.has(lx.ORDINARY) and not named_only]
-    tail = tokens[len(name) :]
-    if not name or words_of(tail[:1]) == ["'s"] or name[0].name == "product":
-        return None
-    scope = (
-        ""
-        if lasting
-        and not {"summer", "winter", "until", "weekend"} & set(words_of(tail))
-        and not (words_of(tail[:1]) == ["for"] and False)
-        else limit(tail)
-    )
-    return Reading("home", Value(key(name), scope=scope))
-
-
-def job(employer: Tokens, role: Tokens, lasting: bool = False) -> list[Reading]:
-    name = name_at(employer[1:] if words_of(employer[:1]) == ["the"] else employer)
-    firm, tail = noun_phrase(employer)
-    title, role_tail = noun_phrase(role)
-    if (
-        name
-        and name[0].name not in ("person", "place")
-        or name
-        and words_of(employer[len(name) : len(name) + 1]) == ["'s"]
-    ):
-        text = key([token for token in name if token.word not in _LEGAL_FORMS])
-    elif firm and firm[0].word in ("a", "an") and not figure_kind(firm):
-        text = f"a {key(firm)}"
-    else:
-        text = ""
-    if not text and not key(title):
+def replaced(gist: Gist, rest: Tokens) -> list[Reading]:
+    old, new = before(rest, "with", "for"), after(rest, "with", "for")
+    if not (gist.is_event and name_at(old) and name_at(new)):
         return []
-    scope = "" if lasting else limit(tail) or limit(role_tail)
-    return [Reading("job", Value(text, key(title), scope))]
+    return changed(habits.choice(new, "switch")) + ended(habits.choice(old, "use"))
+
+
+def _new_value(gist: Gist, what: Tokens, target: Tokens, source: Tokens) -> list[Reading]:
+    subject, role = gist.clause.subject, after(target, "as")
+    if what:
+        return _attribute(what, target, gist) if gist.verb not in _MOVES or figure_kind(target) else []
+    if first_word(role) in lx.POSSESSIVES or "'s" in words_of(role):
+        return _attribute(role, noun_phrase(target)[0], gist)
+    acts = (
+        gist.clause.is_about_speaker
+        or bool(subject[-1].name)
+        or _is_being(subject)
+        or key(subject) in ("team", "company")
+    )
+    if not acts:
+        return _attribute(subject, target, gist)
+    if gist.verb == "go" and "over" not in words_of(gist.tokens[:2]):
+        return []
+    return _destination(replace(gist, cues=gist.cues | {"work"}) if role else gist, target, source)
+
+
+def _destination(gist: Gist, target: Tokens, source: Tokens) -> list[Reading]:
+    """One can move to a town, a firm, a team or a tool."""
+    new, tail = noun_phrase(target)
+    kind = new[0].name
+    moves = gist.verb in _MOVES or gist.verb == "make"
+    if readings := situation.team(target) or situation.state(target, gist):
+        return readings
+    if gist.verb == "transfer" and new[-1].word in situation.SCHOOLS:
+        return [Reading("school", Value(key(new)))]
+    if not kind_of(new):
+        if kind and kind not in ("place", "product") and (gist.about_work or (kind == "org" and moves)):
+            return situation.job(target, after(tail, "as"), gist)
+        if moves and (readings := _new_home(gist, target, source)):
+            return readings
+    if gist.verb in _SWITCHES and (kind_of(new) or source or not moves or kind == "product"):
+        return habits.choice(before(target, "from"), "switch")
+    return []
+
+
+def _new_home(gist: Gist, target: Tokens, source: Tokens) -> list[Reading]:
+    readings = situation.home(target, gist)
+    is_place = target[0].name in ("place", None) or any(token.name == "place" for token in source)
+    if gist.verb in ("relocate", "emigrate") or (is_place and gist.verb != "transfer"):
+        return readings
+    return [] if source else [reading.forced("weak") for reading in readings]

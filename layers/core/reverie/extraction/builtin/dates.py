@@ -7,8 +7,21 @@ from datetime import date, timedelta
 from reverie import clock
 from reverie.extraction.builtin import lexicon as lx
 
-_MONTHS = "January February March April May June July August September October November December".split()
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
+_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _COUNTS = {**lx.NUMBER_WORDS, "a": "1", "an": "1", "a couple of": "2"}
 _DAYS = {
     "the day before yesterday": -2,
@@ -26,7 +39,7 @@ _STEPS = {"last": -1, "this": 0, "next": 1}
 _COUNT = rf"\d{{1,3}}|{'|'.join(_COUNTS)}"
 _UNIT = "day|week|month|year"
 _RELATIVE = re.compile(
-    rf"\b(?:(?P<link>since|until|till|by|from|to|for|of|before|after|on|the|my|our|every) )?(?:(?P<day>{'|'.join(_DAYS)})"
+    rf"\b(?:(?P<link>in|since|until|till|by|from|to|for|of|before|after|on|the|my|our|every) )?(?:(?P<day>{'|'.join(_DAYS)})"
     rf"|(?P<step>last|this|next) (?P<period>weekend|week|month|year|{'|'.join(_WEEKDAYS + _MONTHS)})"
     rf"|(?P<back>{_COUNT}) (?P<back_unit>{_UNIT})s? ago"
     rf"|in (?P<ahead>{_COUNT}) (?P<ahead_unit>{_UNIT})s?(?:'? time| from now))\b(?!['’]s)",

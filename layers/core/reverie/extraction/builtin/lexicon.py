@@ -136,10 +136,14 @@ def analyse(word: str) -> tuple[str, str]:
     marks, root, _ = look_up(word)
     if FUNCTION_WORD in marks:
         return marks, root if word in AUXILIARIES and root else {"does": "do"}.get(word, word)
-    if root:
+    if word in words("grammar.own_roots"):
+        return marks.replace(PAST, ""), word
+    if root and not (PLURAL in marks and BASE in look_up(word[:-1]).marks):
         inherited = _only(look_up(root).marks, MOSTLY_VERB + HUMAN + ANIMAL)
-        # "Feed" and "bed" are listed as forms of rarer verbs, while "found" and "saw" are mostly past forms.
-        return marks + inherited, word if BASE in marks and word.endswith("eed") else root
+        return marks + inherited, root
+    marks += NOUN * (word in CALENDAR and FUNCTION_WORD not in marks)
+    if word[:-1] in CALENDAR and word.endswith("days"):
+        return NOUN + PLURAL, word[:-1]
     for stem, form in _stems(word):
         known = look_up(stem).marks
         gained = form + _only(known, MOSTLY_VERB) if BASE in known else ""

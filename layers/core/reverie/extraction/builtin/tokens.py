@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from reverie.extraction.builtin import lexicon as lx
@@ -21,8 +21,10 @@ _FOREIGN = lx.words("grammar.foreign", "grammar.foreign_chatter")
 _ENDS = frozenset(".!?。！？؟।\n")
 _NEVER_POSSESS = lx.SUBJECTS | lx.QUESTION_WORDS | {"that", "there", "here"}
 _LONGEST_WORD = 40
+"""Nothing longer is looked up or cached."""
 
 REDACTED, PUNCTUATION = "[", "."
+QUOTES = frozenset('"“”')
 
 
 @dataclass(slots=True)
@@ -31,7 +33,7 @@ class Token:
     word: str
     """Folded, with a contraction spelt out."""
     root: str
-    marks: str
+    marks: frozenset[str]
     start: int
     spaced: bool
     name: EntityType | None = None
@@ -43,7 +45,7 @@ class Token:
 
     def has(self, marks: str) -> bool:
         """Whether it has any of these marks."""
-        return marks in self.marks if len(marks) == 1 else not set(marks).isdisjoint(self.marks)
+        return not self.marks.isdisjoint(marks)
 
     @property
     def is_content(self) -> bool:
@@ -59,6 +61,28 @@ def words_of(tokens: Tokens) -> list[str]:
 
 def roots_of(tokens: Tokens) -> list[str]:
     return [token.root for token in tokens]
+
+
+def name_at(tokens: Tokens, at: int = 0) -> Tokens:
+    """The marked name that starts here, if any."""
+    if at >= len(tokens) or not tokens[at].name:
+        return []
+    end = at + 1
+    while end < len(tokens) and tokens[end].continues_name:
+        end += 1
+    return tokens[at:end]
+
+
+def names_in(tokens: Tokens) -> list[Tokens]:
+    return [name_at(tokens, at) for at, token in enumerate(tokens) if token.name and not token.continues_name]
+
+
+def spaced(tokens: Tokens) -> Tokens:
+    return [replace(tokens[0], spaced=True), *tokens[1:]]
+
+
+def first_word(tokens: Tokens) -> str:
+    return tokens[0].word if tokens else ""
 
 
 def render(tokens: Tokens) -> str:
@@ -79,12 +103,12 @@ def tokenise(text: str) -> Tokens:
     return tokens
 
 
-def _opaque(typed: str) -> tuple[str, str, str, str]:
-    return typed, typed, PUNCTUATION if typed[0] in _ENDS else "", typed
+def _opaque(typed: str) -> tuple[str, str, frozenset[str], str]:
+    return typed, typed, frozenset(PUNCTUATION if typed[0] in _ENDS else ""), typed
 
 
 @lru_cache(maxsize=20_000)
-def _read(typed: str) -> tuple[tuple[str, str, str, str], ...]:
+def _read(typed: str) -> tuple[tuple[str, str, frozenset[str], str], ...]:
     """The text, word, marks and root of each word that is typed as one."""
     word = lx.fold(typed)
     parts = [(typed, word)]
@@ -95,7 +119,8 @@ def _read(typed: str) -> tuple[tuple[str, str, str, str], ...]:
     elif clitic := next((clitic for clitic in _CLITICS if word.endswith(clitic) and word != clitic), None):
         cut = -len(clitic)
         parts = [(typed[:cut], word[:cut]), (typed[cut:], _CLITICS[clitic])]
-    return tuple((text, word, *_classify(word)) for text, word in parts)
+    classified = ((text, word, *_classify(word)) for text, word in parts)
+    return tuple((text, word, frozenset(marks), root) for text, word, marks, root in classified)
 
 
 def _classify(word: str) -> tuple[str, str]:
@@ -156,4 +181,7 @@ def is_foreign(sentence: Tokens) -> bool:
             )
         elif not (token.text[0].isupper() and token.word.isascii()):
             other += 1 if token.word.isascii() else 2
-    return other > english
+    marked = any(
+        token.word in _FOREIGN or not token.text.isascii() for token in sentence if token.word[:1].isalpha()
+    )
+    return other > english and marked

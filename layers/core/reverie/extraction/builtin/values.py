@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, cast
 from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.facts import Claim
 
-Force = Literal["sole", "cued", "added"]
-"""Whether a value displaces a different one: always, only on a cue of change, or never (nor is it displaced)."""
+Force = Literal["sole", "cued", "weak", "added"]
+"""Whether a value displaces another: always, on a cue of change, or never. Nothing displaces `added`."""
 
 _SAME_TOWN_KM = 25
 _KM_PER_DEGREE = 111
@@ -35,50 +35,53 @@ class Value(NamedTuple):
 def contradicts(later: Claim, earlier: Claim) -> bool:
     """For two claims with the same slot, by one author. When unsure, False."""
     new, old = Value.decode(later.value), Value.decode(earlier.value)
-    attribute = later.slot.partition("|")[2].split(" ")[0]
+    attribute = later.slot.partition("|")[2].partition(" ")[0]
+    cued = later.announces_change
+    if new.force == "weak" or (new.force == "cued" and not cued):
+        return False
     if later.holds != earlier.holds:
         ended, held = (old, new) if later.holds else (new, old)
-        same_scope = ended.scope == held.scope or (
-            not ended.scope and (earlier.holds or later.announces_change)
-        )
-        return same_scope and _ends(ended, held, attribute)
+        covered = ended.scope == held.scope or (not ended.scope and (earlier.holds or cued))
+        return covered and _ends(ended, held, attribute)
     if not later.holds or new.scope != old.scope or "added" in (new.force, old.force):
         return False
-    if new.force == "cued" and not later.announces_change:
-        return False
-    if attribute == "job":
-        return _job_differs(new, old, later.announces_change)
-    if attribute == "home":
-        return _home_differs(new.text, old.text, later.announces_change)
-    if not (new.text and old.text) or _overlap(new.text, old.text, attribute):
-        return False
-    return new.facet == old.facet or (
-        attribute == "choice" and _choice_displaces(new, old, later.announces_change)
-    )
+    return _differs(new, old, attribute, cued)
 
 
 def _ends(ended: Value, held: Value, attribute: str) -> bool:
-    if ended.text and not (
-        ended.text == held.text or (attribute == "job" and _overlap(ended.text, held.text, attribute))
-    ):
+    # Selling one bike ends "I have a bike", but not "I have two".
+    only_one = attribute == "do" and ended.text == "1" and not held.text
+    if ended.text and not only_one and not _same(ended.text, held.text, attribute):
         return False
     if attribute == "job":
-        return not ended.facet or held.facet.endswith(ended.facet)
+        return held.facet.endswith(ended.facet)
     if attribute == "choice":
-        return ended.facet == held.facet or held.facet != "favourite"
-    return not ended.facet or not held.facet or ended.facet == held.facet
+        return ended.facet == held.facet or (ended.facet == "use" and held.facet != "favourite")
+    return not held.facet or ended.facet in ("", held.facet) or (ended.facet, held.facet) == ("have", "drive")
 
 
-def _overlap(one: str, other: str, attribute: str) -> bool:
-    """ "Zap" and "Zap Corp" are one firm, and "Ana" and "Ana Silva" one manager."""
-    if attribute not in ("job", "manager", "school") and one != other:
+def _differs(new: Value, old: Value, attribute: str, cued: bool) -> bool:
+    if attribute == "job":
+        return _job_differs(new, old, cued)
+    if not (new.text and old.text) or _same(new.text, old.text, attribute):
         return False
+    if attribute == "home":
+        return _home_differs(new.text, old.text, cued)
+    if attribute == "choice":
+        return _choice_displaces(new.facet, old.facet, cued)
+    return new.facet == old.facet and (cued or attribute != "do" or not new.scope)
+
+
+def _same(one: str, other: str, attribute: str) -> bool:
+    if attribute not in ("job", "manager", "school", "name"):
+        return one == other
+    # Zap is Zap Labs, and Ana is Ana Silva.
     first, second = set(one.split()), set(other.split())
     return bool(first and second) and (first <= second or second <= first)
 
 
 def _job_differs(new: Value, old: Value, cued: bool) -> bool:
-    if new.text and old.text and not _overlap(new.text, old.text, "job"):
+    if new.text and old.text and not _same(new.text, old.text, "job"):
         # "A hospital" may be St Mary's.
         return cued or not (new.text.startswith("a ") or old.text.startswith("a "))
     if not (new.facet and old.facet) or new.facet == old.facet:
@@ -86,19 +89,16 @@ def _job_differs(new: Value, old: Value, cued: bool) -> bool:
     return cued or not (new.facet.endswith(old.facet) or old.facet.endswith(new.facet))
 
 
-def _choice_displaces(new: Value, old: Value, cued: bool) -> bool:
+def _choice_displaces(new: str, old: str, cued: bool) -> bool:
     """What someone likes best, mainly uses and merely uses can all differ."""
-    facets = {new.facet, old.facet}
-    if old.facet == "use":
-        return cued and new.facet in ("main", "switch")
-    if new.facet == "use":
-        return cued and old.facet == "switch"
-    return cued or facets in ({"preferred", "main"}, {"preferred", "favourite"}, {"main", "switch"})
+    if old == "use":
+        return cued and new in ("use", "main", "switch")
+    if new == "use":
+        return cued and old in ("switch", "main")
+    return cued or new == old or {new, old} != {"favourite", "main"}
 
 
 def _home_differs(new: str, old: str, cued: bool) -> bool:
-    if new == old or not (new and old):
-        return False
     new_area, *new_position = lx.look_up(new).site.split() or [""]
     old_area, *old_position = lx.look_up(old).site.split() or [""]
     if not (new_area and old_area):

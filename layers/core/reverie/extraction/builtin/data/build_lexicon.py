@@ -91,7 +91,7 @@ def add_places() -> None:
         name, people = key(str(town["name"])), int(str(town["population"]))
         # Yorkshire is not the small American town of that name.
         least = 30_000 if name in regions else 5_000 if town["countrycode"] in ENGLISH_COUNTRIES else 15_000
-        if people >= least and re.fullmatch(r"[a-z-]+( [a-z]+){0,2}", name):
+        if people >= least and re.fullmatch(r"[^\W\d][\w-]+( [^\W\d]+){0,2}", name):
             flags[name] |= set("PB" if people >= 100_000 else "P")
             area = f"{town['countrycode']}.{town['admin1code']}."
             sites[name] = f"{area} {town['latitude']:.1f} {town['longitude']:.1f}"

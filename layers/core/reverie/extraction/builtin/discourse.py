@@ -1,0 +1,163 @@
+"""Follows a message from clause to clause: what is said in earnest, and whom its pronouns mean."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reverie import clock
+from reverie.extraction.builtin import lexicon as lx
+from reverie.extraction.builtin.clauses import Clause, parse
+from reverie.extraction.builtin.gist import Gist, gist_of
+from reverie.extraction.builtin.lexicon import Phrases
+from reverie.extraction.builtin.phrases import before, noun_phrase
+from reverie.extraction.builtin.tokens import (
+    PUNCTUATION,
+    QUOTES,
+    Tokens,
+    first_word,
+    names_in,
+    spaced,
+    tokenise,
+    words_of,
+)
+
+_UNREAL = Phrases.of("talk", "suppositions pretences")
+_TOPICS = Phrases.of("cues", "work moving")
+_JOKES = lx.words("talk.jokes")
+_TASKS = lx.words("talk.tasks")
+_STANCES = lx.words("verbs.like", "verbs.dislike", "verbs.bear")
+_RELATIVES = lx.words("nouns.relatives")
+_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>.*?$", re.DOTALL | re.MULTILINE)
+_POSSESSIVE = tokenise("Ana's")[1:]
+_LONGEST_ANTECEDENT = 8
+
+
+def prose(message: str) -> str:
+    """Without code blocks and quoted mail."""
+    return _NOT_PROSE.sub("\n", message)
+
+
+class Discourse:
+    def __init__(self, occurred_at: int | None) -> None:
+        self._year = None if occurred_at is None else clock.to_datetime(occurred_at).year
+        self._topics: set[str] = set()
+        self.in_earnest = True
+        """False once the rest of the message is a pretence, or material for a task."""
+        self._in_quotes = False
+        self._person: Tokens = []
+        self._thing: Tokens = []
+        self._place: Tokens = []
+
+    def gist(self, clause: Clause) -> Gist | None:
+        """Of a clause from the sentence in hand, if it has a verb."""
+        return gist_of(clause, self._topics, self._year) if clause.predicate else None
+
+    def asserted(self, clauses: list[Clause], sentence: Tokens) -> Iterator[Clause]:
+        """The clauses that are neither asked, supposed nor quoted, with their pronouns resolved."""
+        words = words_of(sentence)
+        self._topics = (self._topics & {"moving"}) | _TOPICS.within(words)
+        quoted = self._in_quotes or (words[0] in QUOTES and words[1:2] in (["i"], ["my"], ["we"]))
+        self._in_quotes ^= sum(word in QUOTES for word in words) % 2 == 1 and not any(
+            t.has(lx.NUMBER) for t in sentence
+        )
+        if quoted or not _JOKES.isdisjoint(words):
+            return
+        for at, clause in enumerate(clauses):
+            own = words_of(clause.tokens[:6])
+            unreal = _UNREAL.match(own)[0] or _UNREAL.match(own, len(clause.lead))[0]
+            self.in_earnest &= unreal != "pretences"
+            if unreal or not self.in_earnest:
+                return
+            is_last = at + 1 == len(clauses)
+            resolved = self._resolve(clause)
+            self._notice(resolved)
+            if not (is_last and "?" in words[-1]) or _tells_while_asking(clause, words):
+                yield resolved
+            hands_over = (
+                clause.tokens[-1:] and clause.tokens[-1].word == ":"
+                if is_last
+                else clauses[at + 1].joined_by == ":"
+            )
+            if clause.mood in ("command", "question") and (
+                hands_over or (":" in words and not _TASKS.isdisjoint(own))
+            ):
+                self.in_earnest = False
+
+    def _resolve(self, clause: Clause) -> Clause:
+        if not clause.predicate:
+            return clause
+        subject, predicate = self._subject(clause), self._predicate(clause)
+        if subject is clause.subject and predicate is clause.predicate:
+            return clause
+        rest = clause.helpers + predicate
+        if subject is not clause.subject and not rest[0].spaced:
+            rest[0] = replace(rest[0], text=rest[0].word, spaced=True)
+        return replace(parse(clause.lead + subject + rest), corrects=clause.corrects)
+
+    def _subject(self, clause: Clause) -> Tokens:
+        pronoun = first_word(clause.subject)
+        if self._person and pronoun in ("he", "she", "his", "her"):
+            return (
+                spaced(self._person) + (_POSSESSIVE if pronoun in ("his", "her") else []) + clause.subject[1:]
+            )
+        known = self._thing and (self._thing[0].name or self._thing[0].word in ("my", "our"))
+        specific = any(token.name or token.has(lx.NUMBER) for token in clause.predicate)
+        return spaced(self._thing) if pronoun == "it" and known and specific else clause.subject
+
+    def _predicate(self, clause: Clause) -> Tokens:
+        verb, pronoun, rest = clause.predicate[:1], first_word(clause.predicate[1:]), clause.predicate[2:]
+        if pronoun == "there" and self._place and clause.verb in ("live", "work", "move", "study"):
+            link = "to" if clause.verb == "move" else "in" if self._place[0].name == "place" else "at"
+            return verb + tokenise(link) + spaced(self._place) + rest
+        if (
+            pronoun in ("it", "them")
+            and self._thing
+            and clause.joined_by == "but"
+            and clause.verb in _STANCES
+        ):
+            return verb + spaced(self._thing) + rest
+        return clause.predicate
+
+    def _notice(self, clause: Clause) -> None:
+        rest = clause.predicate[1:] if clause.predicate else clause.tokens
+        names = names_in(rest)
+        self._place = next((name for name in names if name[0].name in ("place", "org")), self._place)
+        what = _object(clause)
+        owned = [rest[at : at + 2] for at, token in enumerate(rest) if token.word in ("my", "our")]
+        candidates = (before(clause.subject, "'s"), *names, what, *owned)
+        if people := [phrase for phrase in candidates if _is_someone(phrase)]:
+            # With two people in view, "she" could be either.
+            one = clause.verb == "be" or len({phrase[-1].word for phrase in people}) == 1
+            apposed = len(people) > 1 and any(
+                first_word(rest[at - 1 :]) in ("called", "named", *_RELATIVES)
+                for at, t in enumerate(rest[:12])
+                if t.name
+            )
+            self._person = people[0] if one or apposed else []
+        thing = what if clause.is_about_speaker else clause.subject
+        self._thing = thing if clause.mood == "statement" and len(thing) <= _LONGEST_ANTECEDENT else []
+
+
+def _object(clause: Clause) -> Tokens:
+    """What "I have a dog" introduces is "my dog"."""
+    rest = clause.predicate[3:] if words_of(clause.predicate[:2]) == ["used", "to"] else clause.predicate[1:]
+    what = [token for token in noun_phrase(rest)[0] if not token.has(PUNCTUATION)]
+    acquires = clause.is_about_speaker and clause.verb in ("have", "get", "adopt", "buy", "own")
+    if acquires and first_word(what) in ("a", "an"):
+        return tokenise("my") + before(what[1:], "called", "named")
+    return what
+
+
+def _is_someone(phrase: Tokens) -> bool:
+    if not 0 < len(phrase) <= _LONGEST_ANTECEDENT or "and" in words_of(phrase):
+        return False
+    alive = phrase[-1].has(lx.HUMAN + lx.ANIMAL) or phrase[-1].word in _RELATIVES
+    return phrase[-1].name == "person" or (phrase[0].word in ("my", "our") and alive)
+
+
+def _tells_while_asking(clause: Clause, sentence: list[str]) -> bool:
+    """ "Did I mention that I have a twin?", "What can I cook, given that I'm vegan?" or "Can you always…?"."""
+    if clause.mood == "command" or clause.joined_by in ("because", "since", "given"):
+        return True
+    opening = sentence[: len(sentence) - len(clause.tokens)][:6]
+    return bool(clause.subject) and not {"mention", "tell", "told", "remember", "note"}.isdisjoint(opening)

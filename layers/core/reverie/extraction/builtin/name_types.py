@@ -1,0 +1,148 @@
+"""Tells what a name names, from its words and those around it."""
+
+from reverie.extraction.builtin import lexicon as lx
+from reverie.extraction.builtin.lexicon import Phrases
+from reverie.extraction.builtin.tokens import REDACTED, Token, Tokens, roots_of
+from reverie.extraction.facts import EntityType
+
+TITLES = lx.words("names.titles")
+ORG_WORDS = lx.words("names.org_words")
+PLACE_WORDS = lx.words("names.place_words")
+_PROJECT_WORDS = lx.words("names.project_words")
+KIND_WORDS = ORG_WORDS | PLACE_WORDS | _PROJECT_WORDS
+
+_PRODUCTS = lx.words("names.products", *(f"products.{kind}" for kind in lx.VOCABULARY["products"]))
+KNOWN: dict[str, EntityType] = {
+    **dict.fromkeys(_PRODUCTS, "product"),
+    **dict.fromkeys(lx.words("names.orgs"), "org"),
+    **dict.fromkeys(lx.words("names.places"), "place"),
+}
+
+_PEOPLE = lx.words("nouns.relatives", "nouns.one_of_many") | {"boss", "manager", "name"}
+_BEFORE = Phrases.of("names", "before_person before_name before_org before_place before_destination")
+_AFTER = Phrases.of("names", "after_person after_org")
+
+
+class Surroundings:
+    """A sentence, readable at any position, even past its ends."""
+
+    def __init__(self, sentence: Tokens) -> None:
+        self.tokens = sentence
+        self._roots = roots_of(sentence)
+
+    def word(self, at: int) -> str:
+        return self.tokens[at].word if 0 <= at < len(self.tokens) else ""
+
+    def has(self, at: int, marks: str) -> bool:
+        return 0 <= at < len(self.tokens) and self.tokens[at].has(marks)
+
+    def text(self, at: int, end: int) -> str:
+        return " ".join(token.word for token in self.tokens[at:end])
+
+    def cue_before(self, at: int) -> str:
+        return _BEFORE.ending_at(self._roots, at)
+
+    def cue_after(self, end: int) -> str:
+        return _AFTER.match(self._roots, end + (self.word(end) in ("just", "now", "also")))[0]
+
+    def follows_title(self, at: int) -> bool:
+        return self.word(at - 1 - (self.word(at - 1) == ".")) in TITLES
+
+    def is_introduced(self, at: int) -> bool:
+        """After a title, "my sister", "our dentist is" or "name is"."""
+        noun = at - 1 - (self.word(at - 1) in ("is", ",", "called", "named", ":"))
+        described = noun > 0 and self.has(noun, lx.HUMAN) and not self.tokens[noun].name
+        return self.follows_title(at) or described or (noun >= 0 and self._roots[noun] in _PEOPLE)
+
+    def type_of(self, at: int, end: int) -> EntityType:
+        first, last = self.tokens[at], self.tokens[end - 1]
+        cue = self.cue_before(at)
+        if first.has(REDACTED) or self.follows_title(at):
+            return "person"
+        if end > at + 1 and (kind := _type_by_words(first, last)):
+            return kind
+        marks = frozenset(lx.look_up(self.text(at, end)).marks) if end > at + 1 else first.marks
+        if cue == "before_org":
+            employs = (
+                self.word(at - 1) in ("for", "by")
+                and first.has(lx.ENGLISH_GIVEN_NAME)
+                and first.word not in KNOWN
+            )
+            return "person" if employs else "org"
+        if cue == "before_place":
+            return "place"
+        personal = cue in ("before_person", "before_name") or self.cue_after(end) == "after_person"
+        if known := self._known_type(at, end, personal):
+            return known
+        if lx.PLACE in marks and self._reads_as_place(at, marks, personal or self.is_introduced(at)):
+            return "place"
+        return self._person_or_other(at, end, personal)
+
+    def _known_type(self, at: int, end: int, personal: bool) -> EntityType | None:
+        known = KNOWN.get(self.text(at, end).replace(" ", "_")) or KNOWN.get(self.word(at))
+        if known == "org" and end > at + 1:
+            return "entity"
+        if not self.has(at, lx.ENGLISH_GIVEN_NAME):
+            return None if self.cue_before(at) == "before_name" else known
+        # Ruby and Julia are languages only where a language is expected.
+        used = (
+            self.word(at - 1) in ("in", "use", "uses", "a")
+            or "language" in self._roots[max(at - 4, 0) : end + 5]
+        )
+        return (
+            known if used or (self._roots[max(at - 2, 0) : at] == ["switch", "to"] and not personal) else None
+        )
+
+    def _reads_as_place(self, at: int, marks: frozenset[str], personal: bool) -> bool:
+        before = self.word(at - 1)
+        if before in ("in", "near") or self.cue_before(at) == "before_destination":
+            return True
+        if personal or (
+            lx.ENGLISH_GIVEN_NAME in marks
+            and not (before == "," and at > 1 and self.tokens[at - 2].name == "place")
+        ):
+            return False
+        return lx.BIG_PLACE in marks or (
+            lx.GIVEN_NAME not in marks and (lx.SURNAME not in marks or before in ("to", "from"))
+        )
+
+    def _person_or_other(self, at: int, end: int, personal: bool) -> EntityType:
+        name, before = self.tokens[at:end], self.word(at - 1)
+        first = name[0]
+        if name[-1].has(lx.NUMBER):
+            return "entity"
+        if first.has(lx.ENGLISH_GIVEN_NAME) or self.is_introduced(at):
+            return "person"
+        employs = before in ("at", "from") and at > 1 and self.tokens[at - 2].name == "person"
+        if employs or (self.cue_after(end) == "after_org" and not first.has(lx.GIVEN_NAME)):
+            return "org"
+        acronym = first.text.isupper() and len(first.text) > 1
+        if (
+            acronym
+            or before in ("at", "in", "the", "a", "an", "on")
+            or self.cue_before(at) == "before_destination"
+        ):
+            return "entity"
+        unusual = [token for token in name if not token.has(lx.ORDINARY)]
+        listed = first.has(lx.GIVEN_NAME) or any(token.has(lx.GIVEN_NAME + lx.SURNAME) for token in unusual)
+        companion = before in ("with", "and", "by") or self.word(end) in ("and", "from")
+        initial = len(first.text) == 1 and len(name) > 1
+        return (
+            "person"
+            if personal or listed or initial or len(unusual) > 1 or (unusual and companion)
+            else "entity"
+        )
+
+
+def _type_by_words(first: Token, last: Token) -> EntityType | None:
+    if first.word in _PROJECT_WORDS:
+        return "project"
+    if last.word in ORG_WORDS or first.word in ORG_WORDS:
+        return "org"
+    if first.has(lx.GIVEN_NAME) and last.has(lx.SURNAME) and last.word not in ("street", "road"):
+        return None
+    return (
+        "place"
+        if last.word in PLACE_WORDS or (first.word in PLACE_WORDS and not last.has(lx.SURNAME))
+        else None
+    )

@@ -1,0 +1,207 @@
+"""Readings of where someone lives, works and studies, and who they are."""
+
+from reverie.extraction.builtin import lexicon as lx
+from reverie.extraction.builtin.gist import Gist, Reading, changed, circumstances, ended
+from reverie.extraction.builtin.lexicon import Phrases
+from reverie.extraction.builtin.phrases import TIMES, after, before, figure_kind, key, noun_phrase
+from reverie.extraction.builtin.tokens import Tokens, first_word, name_at, roots_of, words_of
+from reverie.extraction.builtin.values import Value
+
+DWELLINGS = lx.words("nouns.dwellings")
+SCHOOLS = lx.words("nouns.schools")
+LEGAL_FORMS = lx.words("names.legal_forms")
+
+_OCCUPATIONS = lx.words("nouns.occupations")
+_RANKS = lx.words("nouns.ranks")
+_PASTIMES = lx.words("nouns.pastimes")
+_WORKPLACES = lx.words("names.org_words", "nouns.workplaces")
+_PARTS_OF_PLACES = lx.words("names.parts_of_places")
+_STATES = Phrases.of("states")
+
+
+def home(where: Tokens, gist: Gist) -> list[Reading]:
+    """From "Leeds", "central Leeds" or "a flat in Leeds"."""
+    phrase, tail = noun_phrase(where)
+    if phrase and phrase[-1].root in DWELLINGS and not phrase[-1].name and first_word(tail) == "in":
+        where = tail[1:]
+    while where and not where[0].name and where[0].word in _PARTS_OF_PLACES:
+        where = where[1:]
+    name = name_at(where) or [token for token in where[:1] if not token.has(lx.ORDINARY)]
+    tail = where[len(name) :]
+    if not name or first_word(tail) == "'s" or name[0].name == "product" or name[-1].has(lx.NUMBER):
+        return []
+    scope, force = circumstances(tail, gist)
+    return [Reading("home", Value(key(name), "", scope, force))]
+
+
+def job(employer: Tokens, role: Tokens, gist: Gist) -> list[Reading]:
+    firm, firm_tail = _employer(employer)
+    title, title_tail = noun_phrase(role)
+    if not firm and not key(title):
+        return []
+    scope, force = circumstances(
+        min(firm_tail, title_tail, key=len) if firm and title else firm_tail or title_tail, gist
+    )
+    return [Reading("job", Value(firm, key(title), scope, force))]
+
+
+def _employer(tokens: Tokens) -> tuple[str, Tokens]:
+    tokens = tokens[first_word(tokens) == "the" :]
+    phrase, tail = noun_phrase(tokens)
+    name = name_at(tokens)
+    if name and (name[0].name not in ("person", "place") or words_of(phrase[len(name) :]) == ["'s"]):
+        rest = tokens[len(name) :]
+        text = key([token for token in name if token.word not in LEGAL_FORMS])
+        return text, tail if first_word(rest) == "'s" else rest
+    if first_word(phrase) in ("a", "an") and phrase[-1].root in _WORKPLACES:
+        return f"a {key(phrase)}", tail
+    return "", []
+
+
+def team(tokens: Tokens) -> list[Reading]:
+    name = noun_phrase(tokens)[0]
+    if len(name) < 2 or name[-1].word not in ("team", "department"):
+        return []
+    return [Reading("team", Value(key(name[:-1]), force="cued"))]
+
+
+def state(tokens: Tokens, gist: Gist) -> list[Reading]:
+    """Such as a diet, of which a person has one at a time."""
+    what, tail = noun_phrase(tokens)
+    words = [token.word for token in what if token.is_content]
+    group = _STATES.match(words)[0] if len(words) == 1 else ""
+    scope, force = circumstances([] if first_word(tail) == "to" else tail, gist)
+    return [Reading(group, Value(words[0], "", scope, force))] if group and first_word(tail) != "in" else []
+
+
+def is_occupation(role: Tokens) -> bool:
+    """ "A senior nurse" is one. "A decent cook" and "my doctor" are not."""
+    title = before(role, "of")
+    if not title or title[-1].word not in _OCCUPATIONS or title[0].word in lx.POSSESSIVES:
+        return False
+    return not any(
+        token.word in _PASTIMES
+        or token.word == "'s"
+        or (
+            token.has(lx.MOSTLY_ADJECTIVE)
+            and token.word not in _RANKS
+            and not token.word.endswith(("al", "ic"))
+        )
+        for token in title[:-1]
+    )
+
+
+def lives(gist: Gist, rest: Tokens) -> list[Reading]:
+    between = before(rest, "in", "of")
+    dwelling = bool(between) and between[-1].root in DWELLINGS
+    if gist.verb == "have" and not (dwelling and between[-1].root in ("flat", "apartment")):
+        return []
+    if between and between[-1].word != "out" and (not dwelling or between[0].word == "out"):
+        return []
+    readings = home(after(rest, "in", "of"), gist)
+    if gist.verb == "settle" and gist.is_event:
+        return changed(readings)
+    if gist.verb in ("have", "stay"):
+        # Either may be a second home or a visit.
+        return [reading.forced("weak") for reading in readings] if gist.clause.tense == "present" else []
+    if gist.verb == "be" and words_of(gist.clause.subject) == ["we"]:
+        return [reading.forced("cued") for reading in readings]
+    return readings if gist.is_state else []
+
+
+def is_in(gist: Gist, rest: Tokens) -> list[Reading]:
+    """ "I'm in Porto now" may be a visit, unless the message has told of a move."""
+    means_home = "moving" in gist.cues or (not gist.holds and "momentary" not in gist.cues)
+    named = any(token.name == "place" for token in rest[:2])
+    return home(rest, gist) if named and means_home and gist.is_state and "change" in gist.cues else []
+
+
+def works_on(gist: Gist, rest: Tokens) -> list[Reading]:
+    return team(rest) if gist.is_state else []
+
+
+def works_at(gist: Gist, rest: Tokens) -> list[Reading]:
+    return job(rest, after(rest, "as"), gist) if gist.is_state else []
+
+
+def is_at(gist: Gist, rest: Tokens) -> list[Reading]:
+    """ "I'm with Globex now" names an employer, and "I'm at Globex" may only be a visit."""
+    named = bool(rest) and rest[0].name in ("org", "entity") and not rest[-1].has(lx.NUMBER)
+    lasting = gist.clause.tense == "perfect" or "change" in gist.cues
+    visits = (
+        gist.holds and gist.clause.tense == "present" and not gist.about_work and gist.tokens[1].word == "at"
+    )
+    return works_at(gist, rest) if named and lasting and not visits and "momentary" not in gist.cues else []
+
+
+def took_job(gist: Gist, rest: Tokens) -> list[Reading]:
+    if not (gist.is_event or (gist.verb == "have" and gist.is_state) or gist.aspect):
+        return []
+    if joined := team(rest):
+        return [reading.forced("added") for reading in joined]
+    name = name_at(rest)
+    is_firm = name and name[0].name in ("org", "entity") and name[-1].word not in _PASTIMES | SCHOOLS
+    if not is_firm and not {"role", "work"} & set(key(gist.tokens[: -len(rest)]).split()):
+        return []
+    readings = job(rest, after(rest, "as"), gist)
+    return readings if gist.verb == "have" else changed(readings)
+
+
+def works_as(gist: Gist, rest: Tokens) -> list[Reading]:
+    return job(after(rest, "at", "for"), rest, gist) if gist.is_state else []
+
+
+def became(gist: Gist, rest: Tokens) -> list[Reading]:
+    if not gist.is_event:
+        return []
+    if "promote" in roots_of(gist.tokens[:2]) or is_occupation(noun_phrase(rest)[0]):
+        return changed(job(after(rest, "at"), rest, gist))
+    return changed(state(rest, gist))
+
+
+def left(gist: Gist, rest: Tokens) -> list[Reading]:
+    what, tail = noun_phrase(rest)
+    if (
+        not gist.is_event
+        or figure_kind(tail) == "time"
+        or ("momentary" in gist.cues and gist.verb == "leave")
+    ):
+        return []
+    if key(what) == "role" and first_word(tail) in ("at", "with"):
+        what, tail = noun_phrase(tail[1:])
+    if what and name_at(what) == what:
+        return _left_named(gist, what, tail)
+    no_object = first_word(what) in ("", *TIMES) and gist.verb not in ("leave", "lose", "move", "quit")
+    if (key(what) == "role" or no_object) and "remote" not in gist.cues:
+        return ended([Reading("job", Value())])
+    return []
+
+
+def _left_named(gist: Gist, name: Tokens, tail: Tokens) -> list[Reading]:
+    successor = tail[1:] if first_word(tail) == "for" and name_at(tail, 1) else []
+    if name[0].name != "place":
+        return changed(job(successor, [], gist)) + ended(job(name + ([] if successor else tail), [], gist))
+    # One also leaves Leeds for a day out.
+    for_good = gist.verb == "move" or "change" in gist.cues
+    return (
+        changed(home(successor, gist)) + ended(home(name, gist))
+        if for_good or successor == name_at(successor) != []
+        else []
+    )
+
+
+def reports_to(gist: Gist, rest: Tokens) -> list[Reading]:
+    name = name_at(rest)
+    scope, force = circumstances(rest[len(name) :], gist)
+    return [Reading("manager", Value(key(name), "", scope, force))] if gist.is_state and name else []
+
+
+def manages(gist: Gist, rest: Tokens) -> list[Reading]:
+    if words_of(rest) != ["me"]:
+        return []
+    return [reading._replace(owner=[]) for reading in reports_to(gist, gist.clause.subject)]
+
+
+def studies_at(gist: Gist, rest: Tokens) -> list[Reading]:
+    name = name_at(rest)
+    return [Reading("school", Value(key(name), force="cued"))] if gist.is_state and name else []
