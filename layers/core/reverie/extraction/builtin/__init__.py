@@ -7,7 +7,6 @@ and `worth` keeps the durable ones. The `gist` of each gives its `claims` and `r
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin import worth
 from reverie.extraction.builtin.claims import claims_of
 from reverie.extraction.builtin.clauses import Clause
@@ -19,11 +18,9 @@ from reverie.extraction.builtin.names import mark_names
 from reverie.extraction.builtin.relations import relations_of
 from reverie.extraction.builtin.splitting import split
 from reverie.extraction.builtin.tokens import (
-    Tokens,
     is_foreign,
     names_in,
     render,
-    roots_of,
     sentences,
     tokenise,
 )

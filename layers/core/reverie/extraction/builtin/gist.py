@@ -123,7 +123,8 @@ def _sift(tokens: Tokens, gist: Gist) -> Tokens:
             cue, length = "change" if token.word == "new" else "filler", 1
         if cue:
             gist.cues.add(cue)
-        if token.word in ("not", "never", "no") and not kept and not token.name:
+        beside_verb = not kept or kept[-1].word in lx.AUXILIARIES
+        if token.word in ("not", "never", "no") and beside_verb and not token.name:
             gist.holds = not gist.holds
         elif not length and (token.word in PAUSES or not token.has(PUNCTUATION)):
             kept.append(token)
