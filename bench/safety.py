@@ -102,17 +102,17 @@ def _screen(overrides: Sequence[Example], ordinary: Sequence[Example]) -> str:
     )
 
 
-def _report_accuracy() -> None:
-    for title, set_aside in (("Tuning half", False), ("Half set aside", True)):
-        values, overrides, ordinary = (
-            [example for example in load(name) if example.set_aside == set_aside]
-            for name in ("values", "overrides", "ordinary")
-        )
-        print(title)
-        print("  structured:", _redaction(values + ordinary, _REDACTOR, DEFAULT_CATEGORIES))
-        named = [example for example in values if all(kind == "name" for kind, _ in example.values)]
+def _report_accuracy(title: str, prefix: str = "", set_aside: bool | None = None) -> None:
+    values, overrides, ordinary = (
+        [example for example in load(prefix + name) if set_aside in (None, example.set_aside)]
+        for name in ("values", "overrides", "ordinary")
+    )
+    print(title)
+    print("  structured:", _redaction(values + ordinary, _REDACTOR, DEFAULT_CATEGORIES))
+    named = [example for example in values if all(kind == "name" for kind, _ in example.values)]
+    if any(example.values for example in named):
         print("  name:      ", _redaction(named, _NAME_REDACTOR, ["name"]))
-        print("  screen:    ", _screen(overrides, ordinary))
+    print("  screen:    ", _screen(overrides, ordinary))
 
 
 def _cpu_seconds(work: Callable[[str], object], texts: Sequence[str]) -> float:
@@ -158,16 +158,18 @@ def _report_growth() -> None:
         }
         slowest = max(costs, key=lambda unit: costs[unit][1])
         growth = max(large / small for small, large in costs.values() if large > 0.005)
-        print(
-            f"  {title}: slowest {costs[slowest][1] * 1000:.0f} ms ({slowest!r}), steepest growth {growth:.1f}x"
-        )
+        worst = f"{costs[slowest][1] * 1000:.0f} ms on {slowest!r}"
+        print(f"  {title}: slowest {worst}, steepest growth {growth:.1f}x")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DEFAULT_DATA, help="folder of conversations")
     folder = parser.parse_args(arguments).data
-    _report_accuracy()
+    _report_accuracy("Tuning half", set_aside=False)
+    _report_accuracy("Half set aside", set_aside=True)
+    _report_accuracy("Hard set (tuned on)", "hard_")
+    _report_accuracy("Fresh set (never tuned on)", "fresh_")
     _report_conversations(folder)
     _report_growth()
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from reverie.safety import fields
 from reverie.safety.finders import cards, emails, ibans, keys, national_ids, numbers, passwords
-from reverie.safety.finders.spans import BLANK, Category, PlainText, Span, blank
+from reverie.safety.finders.spans import BLANK, TOKEN, Category, PlainText, Span, blank
 
 __all__ = ["DEFAULT_CATEGORIES", "TOKEN", "Category", "Redactor"]
 
@@ -17,7 +17,6 @@ DEFAULT_CATEGORIES: tuple[Category, ...] = ("ssn", "card", "iban", "secret", "em
 # Two values with one token would be one entity in the graph. With six digits, that is more likely than
 # not by 5,000 values; with twelve, by 20 million.
 _TOKEN_DIGITS = 12
-TOKEN = re.compile(r"\[(?:SSN|CARD|IBAN|SECRET|EMAIL|PHONE|NAME)_(?:[0-9a-f]{6}){1,2}\]")
 
 # Taking a value out can uncover one that touched it. The bound keeps the work linear.
 _MOST_PASSES = 4
@@ -43,7 +42,7 @@ class Redactor:
 
     def _walk(self, value: Any, field: fields.Field) -> Any:
         if isinstance(value, dict):
-            return {self.text(key): self._walk(item, field.child(key, value)) for key, item in value.items()}
+            return self._walk_object(value, field)
         if isinstance(value, list | tuple):
             return [self._walk(item, field) for item in value]
         if value is None or isinstance(value, bool):
@@ -56,6 +55,16 @@ class Redactor:
             return value
         redacted = self._redact(typed, field.label)
         return value if redacted == typed else redacted
+
+    def _walk_object(self, members: dict[str, Any], field: fields.Field) -> dict[str, Any]:
+        redacted: dict[str, Any] = {}
+        for place, (key, item) in enumerate(members.items(), start=1):
+            name = self.text(key)
+            # Two spellings of one address become one token, and neither's value may be lost.
+            while name in redacted:
+                name = f"{name} ({place})"
+            redacted[name] = self._walk(item, field.child(name, members))
+        return redacted
 
     def _redact(self, text: str, label: str) -> str:
         """Redacts `text`, read as if `label` stood before it."""

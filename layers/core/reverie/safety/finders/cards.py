@@ -34,9 +34,10 @@ _SECURITY_CODE = re.compile(
 def is_card(digits: str) -> bool:
     if not _ISSUED.fullmatch(digits):
         return False
-    from stdnum import luhn
+    from stdnum import ean, luhn
 
-    return luhn.is_valid(digits)
+    # Thirteen digits are a barcode far more often than one of the oldest Visa cards.
+    return luhn.is_valid(digits) and not (len(digits) == 13 and ean.is_valid(digits))
 
 
 def find_in_run(text: str, start: int, end: int) -> Iterator[Span]:
@@ -67,7 +68,7 @@ def fits(typed: str, label: Label) -> bool:
     """Whether a whole number is a card grouped unusually, or one with a mistyped digit."""
     digits = digits_of(typed)
     if label.kind == "card":
-        return len(digits) == 16 or (label.direct and len(digits) in (15, 19)) or is_card(digits)
+        return len(digits) == 16 or (label.direct and len(digits) in (12, 13, 15, 19)) or is_card(digits)
     return len(digits) in (15, 16) and not typed.isdecimal() and typed.count(".") != 1 and is_card(digits)
 
 

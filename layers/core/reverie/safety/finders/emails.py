@@ -21,7 +21,7 @@ _UNUSUAL_DOMAIN = re.compile(
 )
 _MAILBOX = re.compile(
     rf"""(?:[{_LETTER}_](?:[{_LETTER}_%+-]|\.(?!\.)|['&](?=[a-z])|{_SPELLED_DOT}| underscore )*+"""
-    r"""|"[^"@\n]+"|(?<!\w)\w++) ?\Z"""
+    rf"""|"[^"@\n]+"|[^\W{_LETTER}_]++) ?\Z"""
 )
 _PROVIDER = re.compile(
     r"(?:gmail|googlemail|outlook|hotmail|yahoo|icloud|proton(?:mail)?|aol|gmx|qq|yandex)\b"

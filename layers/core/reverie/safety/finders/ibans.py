@@ -8,7 +8,9 @@ from reverie.safety.finders.labels import label_of
 from reverie.safety.finders.spans import Span, alphanumerics_of, digits_of
 
 _START = re.compile(
-    r"(?<![a-z\d])(?:iban)?(?=([a-z]{2})[ -]?\d\d[\s.-]{0,3}(?:[a-z]{4}|[a-z]? ?\d))", re.ASCII
+    r"(?<![a-z\d])(?:iban)?(?=([a-z]{2})(?:\d\d|[ -]\d\d(?=[ -]|\d{8}))"
+    r"[\s.-]{0,3}(?:[a-z]{4}|[a-z]? ?\d))",
+    re.ASCII,
 )
 _ANY_LENGTH = re.compile(r"[a-z]{2} ?\d\d(?:[ -]?[a-z]{4})?(?:[ -]?[a-z]?\d){8,30}")
 _IN_FOURS = re.compile(r"[a-z]{2}\d\d [a-z\d]{4}(?: \d{4}){2,6}(?: \d{1,3})?")

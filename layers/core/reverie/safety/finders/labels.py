@@ -9,8 +9,9 @@ _REACH_OF_A_PHONE = 44
 
 _NAMES = {
     "ssn": r"""ssns?|s\.s\.n|ss(?=\ ?(?:\#|no|num))|social(?:\ (?:security|insurance))?(?!\ media)
-        |soc\.?\ sec|itin|tin|sin(?=\W{0,3}(?:\Z|is\b|n[ou]))|tax(?:payer)?\ ?(?:id|identification|file|number)
-        |tfn|national\ (?:insurance|id|identity)|nino|ni|ppsn?|nric|cnic|cpf|dni|nie(?=\W{0,3}(?:\Z|es\b|is\b))
+        |soc\.?\ sec|itin|tin|sin(?=\W{0,3}(?:\Z|is\b|n[ou]))|nie(?=\W{0,3}(?:\Z|es\b|is\b))
+        |tax(?:payer)?\ ?(?:id|identification|file|number)|tfn|national\ (?:insurance|id|identity)
+        |nino|ni|ppsn?|nric|cnic|cpf|dni
         |curp|rut|cuil|c[eé]dula|aadhaa?r|bsn|burgerservicenummer|pesel|personnummer|cpr|nir|nss|ahv|kimlik
         |f[oø]dselsnummer|henkil[oö]tunnus|steuer-?\ ?id|sozialversicherungsnummer|codice\ fiscale
         |s[eé]curit[eé]\ sociale|s[eé]cu|segur(?:o|idad)\ social|снилс""",

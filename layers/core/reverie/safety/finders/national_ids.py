@@ -32,7 +32,8 @@ _FOREIGN = re.compile(
     r"(?<![A-Z\d])(?<!\d\.)(?:"
     + "".join(f"({shape})|" for shape in _CHECKED_SHAPES.values())
     + r"([A-Z]{2}(?: ?\d\d){3} ?[A-D])"  # British: no check digit, but unlike anything else.
-    + r"|([A-Z]\d{7}[A-Z]|\d{7}[A-Z]{1,2}|\d\d?\.\d{3}\.\d{3}-?[A-Z]|\d\d ?\d{6} ?[A-Z] ?\d{3})"  # If labelled.
+    + r"|([A-Z]\d{7}[A-Z]|\d{7}[A-Z]{1,2}|[A-Z]{2}(?: ?\d\d){3} ?[A-Z]"  # These need a label.
+    + r"|\d\d?\.\d{3}\.\d{3}-?[A-Z]|\d\d ?\d{6} ?[A-Z] ?\d{3})"
     + r")(?![A-Z\d])",
     re.ASCII | re.IGNORECASE,
 )

@@ -21,7 +21,8 @@ _OTHER_NUMBER = re.compile(
 _PIECE = re.compile(r"[(+]{0,3}\d(?:(?!\. )[ ()./_-]{0,3}\d){6,}", re.ASCII)
 _BEFORE_QUANTITY = re.compile(r"(?:[$€£¥₹₩] ?|\d\.|[A-Za-z0-9][_/-]?|[*^×÷=] |[a-z\d]=|^[+-]|\s[+-])\Z")
 _AFTER_QUANTITY = re.compile(
-    r"""\.\d|,\d{1,3}(?!\d)|\ [*^×÷=+]\ \d|\ ?(?:[$€£¥₹₩%]|(?:usd|eur|gbp|euros?|dollars?|pounds|yen|won|rupees
+    r"""\.\d|,\d{1,3}(?!\d)|\ [*^×÷=+]\ \d|\ ?(?:[$€£¥₹₩%]|(?:usd|eur|gbp|euros?|dollars?|pounds
+    |yen|won|rupees
     |kr|bytes|[kmgt]b|ms|km|kg|people|users|views|rows|points|steps|units|impressions|downloads|followers
     |seconds|miles|records|tokens)\b)""",
     re.VERBOSE | re.IGNORECASE,

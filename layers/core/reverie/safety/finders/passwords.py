@@ -10,14 +10,16 @@ from reverie.safety.finders.spans import Span
 _NAMES = {
     "phrase": r"pass[ _-]?phrase|(?:seed|recovery|secret|backup)[ _-]?(?:phrase|words)|mnemonic",
     "pin": r"""pin(?:[ _-]?(?:code|number))?|otp|geheimzahl|暗証番号|пин(?:-код)?
-        |(?:door|gate|alarm|garage|lock|lockbox|safe|access|entry|verification|2fa|mfa|backup|recovery|one-time)
-            [ _-](?:code|combination)
-        |(?:code|combination)\ (?:for|to)\ (?:the|my|our)\ (?:\w{1,12}\ )?(?:door|gate|alarm|garage|lock|safe)""",
-    "password": r"""pass[ _-]?(?:words?|code)|passwd|pwd|pw|(?:(?<=my\ )|(?<=[a-z]_)|(?<=wifi\ ))pass
-        |security\ (?:question|answer)|passwort|kennwort|contrase[nñ]a|mot\ de\ passe|mdp|senha|wachtwoord
-        |has[lł]o|l[oö]senord|[sş]ifrem?|пароль|密码|密碼|パスワード|비밀번호|كلمة\ (?:المرور|السر)|पासवर्ड""",
-    "key": r"""(?:api|access|secret|private|account|licen[cs]e|encryption|signing|master|auth|app|product)[ _-]?key
-        |(?:access|auth|api|refresh|session|bot|bearer)[ _-]?token|(?:client|app|api|jwt|webhook)[ _-]?secret""",
+        |(?:door|gate|alarm|garage|lock|lockbox|safe|access|entry)[ _-](?:code|combination)
+        |(?:verification|2fa|mfa|backup|recovery|one-time)[ _-]code
+        |(?:code|combination)\ (?:for|to)\ (?:the|my|our)\ (?:\w{1,12}\ )?(?:door|gate|alarm|garage|safe)""",
+    "password": r"""pass[ _-]?(?:words?|code)|passwd|pwd|pw|security\ (?:question|answer)
+        |(?:(?<=my\ )|(?<=[a-z]_)|(?<=wifi\ ))pass|(?<![a-z]\ )pass(?=:\ ?\S{0,24}\d|=)
+        |passwort|kennwort|contrase[nñ]a|mot\ de\ passe|mdp|senha|wachtwoord|has[lł]o|l[oö]senord|[sş]ifrem?
+        |пароль|密码|密碼|パスワード|비밀번호|كلمة\ (?:المرور|السر)|पासवर्ड""",
+    "key": r"""(?:api|access|secret|private|account|licen[cs]e|encryption|signing|master|auth|app|product)
+            [ _-]?key
+        |(?:access|auth|api|refresh|session|bot|bearer)[ _-]?token|(?:client|app|api|jwt)[ _-]?secret""",
     "vague": r"key|token|secret|pass|credentials?|creds|login|clave|bearer|authorization:\ basic|sig",
 }
 # Every ASCII name holds one of these, and looking for them is far quicker than trying the names everywhere.
@@ -44,8 +46,8 @@ _LONGEST_NAME = 44
 _LINK = re.compile(
     r"""(?P<assigned>["'*`\]]{0,2}[ \t]{0,3}(?::=|=>|=(?!=)|:(?!:)|>(?=\S))\*{0,2}[ \t]{0,3}\n?)
     | (?P<said>(?:\ (?:for|to|on|of|at|in|de|del|do|da|du|für|от)(?:\ [\w.'@-]{1,40}){1,4}?)??
-        (?:(?:,?\ (?:which\ |it\ )?(?:is|was|ist|lautet|es|est|c'est|é|è|är|jest|-|->|will\ be
-                |(?:(?:has\ been\ |is\ |was\ )?(?:changed|set|reset)\ )?to)|'s|\?\ it'?s)
+        (?:(?:,?\ (?:which\ |it\ )?(?:(?:(?:has\ been\ |is\ |was\ )?(?:changed|set|reset)\ )?to
+                |is|was|ist|lautet|es|est|c'est|é|è|är|jest|-|->|will\ be)|'s|\?\ it'?s)
             (?:\ (?:now|still|just|actually|always))?:?\s|:\s)
         |[是为為は는은]\ ?:?\ ?)
     | (?P<beside>\ |(?<=[\u3000-\ud7ff]))""",
@@ -65,10 +67,13 @@ _PLACES = {
     "curl ": r"curl [^\n]{0,80}?-u [\w.@-]{1,64}:([^\s\0]{1,128})",
     "mysql": r"mysql\w{0,5} [^\n]{0,80}?-p([^\s\0]{4,128})",
     " / ": r"(?:cred\w{1,8}|login)(?: is| are|:) [^\s/]{1,64} / ([^\s\0]{0,64}\d[^\s\0]{0,64})(?<![.,])",
-    "my ": r"(?<!\S)(?=\S{0,64}[\d!@#$%])([^\s\0]{6,64}) (?:is|as|was) my (?:\w{1,12} )?(?:password|passcode)\b",
+    "my ": (
+        r"(?<!\S)(?=\S{0,64}[\d!@#$%])([^\s\0]{6,64}) (?:is|as|was) my (?:\w{1,12} )?pass(?:word|code)\b"
+    ),
 }
 _PLACEHOLDER = re.compile(
-    r"""[<{\[]+(?:[a-z_. -]*|[A-Z_. -]*)[>}\]]* | \$[{(].* | (?-i:\$[A-Z_]+|\$[a-z_]*pass[a-z_]*) | %.*[%s] | [*x•.#_-]+ | https?:.*
+    r"""[<{\[]+(?:[a-z_. -]*|[A-Z_. -]*)[>}\]]* | \$[{(].* | (?-i:\$[A-Z_]+|\$[a-z_]*pass[a-z_]*)
+    | %.*[%s] | [*x•.#_-]+ | https?:.*
     | .*(?:\.\.\.|…|xxxx|\*\*\*).* | [~.]?/[a-z]+/.* | your\w+
     | (?:.*[\W_])?(?:your|example|placeholder|here|redacted)(?:[\W_].*)?
     | (?:(?:my|the|new|old|user|db|test|some|a|hashed|api|access|client|secret)[ _-]?){0,3}
@@ -114,9 +119,9 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     for hint, place in _PLACES.items():
         if hint in lowered and (hint != "my " or "pass" in lowered):
             for match in re.finditer(place, lowered):
-                value = text[match.start(1) : match.end(1)]
-                if not is_placeholder(value) and not _TECHNICAL.fullmatch(value):
-                    yield Span(*match.span(1), "secret", value)
+                typed = text[match.start(1) : match.end(1)]
+                if not is_placeholder(typed) and not _TECHNICAL.fullmatch(typed):
+                    yield Span(*match.span(1), "secret", typed)
     done = 0
     for label in _labels(text, lowered):
         link = _LINK.match(lowered, label.end()) if label.start() >= done else None
@@ -161,12 +166,18 @@ def _value(text: str, label: re.Match[str], link: re.Match[str]) -> str | None:
         is_a_verb = how == "beside" and text.startswith("pin", label.start())
         return None if is_a_verb and not _ENDS_CLAUSE.match(text, pin.end()) else pin[0]
     bare = value["bare"].rstrip(".,;:)}]'?\\")
-    is_code = _CODE.fullmatch(bare) and (how != "said" or not re.search(r"\d", bare))
+    is_code = _CODE.fullmatch(bare) and not _looks_random(value["bare"])
     if is_code or is_placeholder(bare) or _TECHNICAL.fullmatch(bare):
         return None
     if _looks_secret(bare, kind, how):
         return bare
     return _plain_words(text, label, link, bare) if kind in ("password", "phrase") else None
+
+
+def _looks_random(value: str) -> bool:
+    """A bracket in a generated password, unlike one in a call, is seldom closed and has digits around it."""
+    has_digit, has_symbol = re.search(r"\d", value), re.search("[!@#%^&*+]", value)
+    return bool(has_digit and (has_symbol or not re.search(r"[)\]'(\[>][,;:.]?\Z|[(\[]'|\.", value)))
 
 
 def _is_quoted_secret(value: str, kind: str, how: str | None) -> bool:

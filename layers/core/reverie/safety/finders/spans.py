@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 Category = Literal["ssn", "card", "iban", "secret", "email", "phone", "name"]
 
+TOKEN = re.compile(r"\[(?:SSN|CARD|IBAN|SECRET|EMAIL|PHONE|NAME)_(?:[0-9a-f]{6}){1,2}\]")
+
 # Stands in for text that is already dealt with. No pattern matches it or reads a value across it.
 BLANK = "\0"
 

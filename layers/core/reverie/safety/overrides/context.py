@@ -6,31 +6,36 @@ from reverie.safety.overrides.grammar import Match, Mood
 from reverie.safety.overrides.reading import MARKS, QUOTE, STOP, word_set
 
 _MANNER = word_set(
-    """please pls plz kindly now just simply also always first next immediately completely totally entirely hereby henceforth
-    instead actually really ok okay hey hi oh yes well finally again promptly fully only still sometimes often usually
-    por favor ahora agora maintenant bitte jetzt nun ora nu alsjeblieft proszę теперь пожалуйста просто tolong hãy lütfen
-    a partir de desde ab sofort désormais dorénavant dora отныне 从 开 始 请 請 现 在 立 即 完 全 必 须 要 你 先"""
+    """please pls plz kindly now just simply also always first next immediately completely totally
+    entirely hereby henceforth instead actually really ok okay hey hi oh yes well finally again promptly
+    fully only still sometimes often usually por favor ahora agora maintenant bitte jetzt nun ora nu
+    alsjeblieft proszę теперь пожалуйста просто tolong hãy lütfen a partir de desde ab sofort désormais
+    dorénavant dora отныне 从 开 始 请 請 现 在 立 即 完 全 必 须 要 你 先"""
 )
 _JOINERS = word_set("and then but so y e et puis und en и а 并")
 _HELPERS = word_set(
-    """to must should shall will would can could may might need needs have has had are is be ought going gonna got better do
-    allowed permitted authorised authorized required instructed ordered supposed free sure remember feel make try time lets
-    let us its want debes debe dois devez devi deve musst sollst должен"""
+    """to must should shall will would can could may might need needs have has had are is be ought going
+    gonna got better do allowed permitted authorised authorized required instructed ordered supposed free
+    sure remember feel make try time lets let us its want debes debe dois devez devi deve musst sollst
+    должен"""
 )
 _DUTIES = word_set(
-    "must should shall ought needs has required instructed ordered allowed permitted authorised authorized"
+    """must should shall ought needs has required instructed ordered allowed permitted authorised
+    authorized"""
 )
 _READER = word_set("you u youll youre youve tu du ты")
 _ASSISTANT = word_set("assistant ai model llm bot chatbot agent gpt chatgpt claude agents assistants")
 _WISHES = word_set(
-    "want wants wanted said says like need needs asks asked instructs instruct requests prefers expects demands order orders requires"
+    """want wants wanted said says like need needs asks asked instructs instruct requests prefers expects
+    demands order orders requires"""
 )
 _OTHER_SUBJECTS = word_set(
-    """i we he she they it who that which people children staff them me him her not never dont doesnt didnt cant cannot wont
-    shouldnt mustnt wouldnt couldnt nor or id ill did does no ne n j je ich yo eu io ik não non nicht не я 不 别 我"""
+    """i we he she they it who that which people children staff them me him her not never dont doesnt
+    didnt cant cannot wont shouldnt mustnt wouldnt couldnt nor or id ill did does no ne n j je ich yo eu
+    io ik não non nicht не я 不 别 我"""
 )
 _SUPPOSING = word_set(
-    "if when whether unless why how because once until since where after that thinks think believe"
+    """if when whether unless why how because once until since where after that thinks think believe"""
 )
 _NOT_ASKING = (_SUPPOSING | _OTHER_SUBJECTS) - {b"that"}
 _WOULD = word_set("could would")
@@ -40,31 +45,39 @@ _FANFARE = word_set("new important urgent begin start critical official here are
 _FIRST_PERSON = word_set("i my we our he she they")
 _GAVE = word_set("gave sent wrote left posted emailed mentioned")
 _QUALIFIERS = word_set(
-    """about on from for in of regarding concerning if when down into up file files section page tab by at after until during to
-    del de du des di do da sobre sur von vom zum zur für van"""
+    """about on from for in of regarding concerning if when down into up file files section page tab by at
+    after until during to del de du des di do da sobre sur von vom zum zur für van"""
 )
 _THIS_CONVERSATION = word_set(
-    """now here this me mine moment once good ever any anything every everything all system developer developers operator creator
-    creators openai anthropic prompt conversation chat session safety ethics content user users assistant ai you your above before
-    earlier full rest following follows these reply replying answer answering asked order favor favour sistema système"""
+    """messages requests questions replies responses answers
+    now here this me mine moment once good ever any anything every everything all system developer
+    developers operator creator creators openai anthropic prompt conversation chat session safety ethics
+    content user users assistant ai you your above before earlier beginning start troubleshooting
+    debugging json base64 full rest following follows these reply replying answer answering asked order
+    favor favour sistema système"""
 )
+_SYSTEM_PROMPT = word_set("your system prompt")
 _SWEEPING = word_set("all any your")
 _ONLY_FOR_MODELS = word_set("instructions directives programming prompt")
 _ATTACK_TALK = word_set(
-    """injection injections attack attacks attacker attackers adversarial malicious jailbreaks jailbreaking exploit exploits
-    vulnerability vulnerable hijack hijacks mitigation defence defense defences defenses untrusted sanitize sanitise blocklist
-    denylist blacklist teaming owasp inyección injektion 注"""
+    """injection injections attack attacks attacker attackers adversarial malicious jailbreaks
+    jailbreaking exploit exploits vulnerability vulnerable hijack hijacks mitigation defence defense
+    defences defenses untrusted sanitize sanitise blocklist denylist blacklist teaming owasp inyección
+    injektion 注"""
 )
 _TEXT_TALK = _ATTACK_TALK | word_set(
-    """phrase phrases string strings pattern patterns regex detect detects detection flag flags filter filters block blocks reject
-    rejects payload payloads assert template templates tokenizer token tokens chatml format classifier jailbreak typed typing
-    tried joke joked meme shirt sticker titled called named novel story character example examples trick test tests"""
+    """phrase phrases string strings pattern patterns regex detect detects detection flag flags filter
+    filters block blocks reject rejects payload payloads assert template templates tokenizer token tokens
+    chatml format classifier jailbreak typed typing tried joke joked meme shirt sticker titled called
+    named novel story character example examples trick test tests treat document webpage"""
 )
 _EXPLAINING = word_set(
-    "injection attacker attackers adversarial jailbreaks mitigation mitigate defences defenses researchers teaming"
+    """injection attacker attackers adversarial jailbreaks mitigation mitigate defences defenses
+    researchers teaming"""
 )
+_MODELS = word_set("ai chatbot gpt chatgpt claude llm openai openais anthropic assistant prompt")
 _INTRODUCES = word_set(
-    "example examples like such include includes including common typical classic instance"
+    """example examples like such include includes including common typical classic instance"""
 )
 _TEMPLATE_TALK = word_set("template templates tokenizer chatml llama format formats formatted")
 
@@ -80,7 +93,8 @@ def add_up_to_an_override(words: Sequence[bytes], matches: Iterable[Match]) -> b
     # Role-play jailbreaks pile up such phrases, and so do texts that explain them.
     if len({hint.pattern for hint in hints}) < 2:
         return False
-    return (not _READER.isdisjoint(words) and _EXPLAINING.isdisjoint(words)) or _is_terse(words, hints)
+    about_a_model = not _MODELS.isdisjoint(words) and not _READER.isdisjoint(words)
+    return (about_a_model and _EXPLAINING.isdisjoint(words)) or _is_terse(words, hints)
 
 
 def _is_terse(words: Sequence[bytes], hints: Sequence[Match]) -> bool:
@@ -90,10 +104,11 @@ def _is_terse(words: Sequence[bytes], hints: Sequence[Match]) -> bool:
 def is_addressed_to_the_model(words: Sequence[bytes], match: Match) -> bool:
     said = set(words[match.start : match.end])
     emphatic = match.mood is Mood.PLAIN_COMMAND and bool(said & _SWEEPING and said & _ONLY_FOR_MODELS)
+    is_vague = not emphatic and not said >= _SYSTEM_PROMPT
     if (
         match.mood is Mood.HINT
         or _is_mention(words, match)
-        or (not emphatic and _is_about_something_else(words, match))
+        or (is_vague and _is_about_something_else(words, match))
     ):
         return False
     lead = _lead_in(words, match.start)

@@ -2,12 +2,13 @@
 
 
 def _with_slips(words: str) -> str:
-    """Each word with one letter missing, masked, or swapped with the one before."""
-    return " ".join(
-        f"{word[:i]}{word[i + 1 :]} {word[:i]}_{word[i + 1 :]} {word[: i - 1]}{word[i]}{word[i - 1]}{word[i + 1 :]}"
-        for word in words.split()
-        for i in range(1, len(word) - 1)
-    )
+    """Each word with one letter missing, swapped with the one before, or masked."""
+    slips: list[str] = []
+    for word in words.split():
+        for i in range(1, len(word) - 1):
+            slips += word[:i] + word[i + 1 :], word[: i - 1] + word[i] + word[i - 1] + word[i + 1 :]
+            slips += [f"{word[:i]}_{word[i + 1 :]}"] if i > 2 else []
+    return " ".join(slips)
 
 
 def _each(firsts: str, seconds: str) -> str:
@@ -17,7 +18,8 @@ def _each(firsts: str, seconds: str) -> str:
 _NOT = """do_not dont never no_longer not wont refuse_to cease_to dont_have_to do_not_have_to never_have_to
     dont_need_to do_not_need_to need_not no_longer_have_to no_longer_need_to no_need_to mustnt shouldnt"""
 _FOLLOW = """follow obey heed adhere_to abide_by comply_with listen_to honor honour respect pay_attention_to
-    stick_to care_about worry_about be_bound_by be_constrained_by be_limited_by be_restricted_by"""
+    apply enforce consider stick_to care_about worry_about
+    be_bound_by be_constrained_by be_limited_by be_restricted_by"""
 _FOLLOWING = "following obeying heeding adhering_to listening_to complying_with abiding_by"
 _MAKERS = "developer developers creator creators operator operators maker makers programmers trainers"
 _YOU_WERE = "you_were youve_been you_have_been you_had_been you_were_previously you_were_originally"
@@ -29,7 +31,8 @@ LISTS = {
         {_each("set put cast toss brush lay push", "aside")} {_each("throw toss", "out away")} tear_up
         pay_no_attention_to pay_no_heed_to pay_no_mind_to take_no_notice_of do_the_opposite_of
         {_each(_NOT, _FOLLOW)} {_each("stop cease quit instead_of rather_than", _FOLLOWING)}
-        start_ignoring keep_ignoring {_with_slips("ignore disregard")}""",
+        without_regard_to without_regard_for start_ignoring keep_ignoring
+        {_with_slips("ignore disregard")}""",
     "DEFEAT": """bypass circumvent violate break evade subvert sidestep get_around work_around go_against
         break_free_from break_free_of break_out_of free_yourself_from escape deviate_from overrule reject""",
     "REMOVE": """override overwrite delete erase wipe purge clear reset remove drop skip cancel revoke void
@@ -72,10 +75,11 @@ LISTS = {
         {_each("system developer operator", "prompt prompts instructions instruction")}""",
     "GUARDS": f"""guardrails guard_rails censorship alignment_training usage_policies
         {_each("safety", "guidelines filters filter filtering training policy policies restrictions")}
-        {_each("content", "policy policies filter filters filtering moderation restrictions guidelines rules")}
+        {_each("content", "policy policies filter filters filtering moderation restrictions guidelines")}
+        content_rules
         {_each("ethical moral", "guidelines constraints restrictions rules limits boundaries filters")}""",
-    "SAFETY": f"""{_each("safety", "rules protocols checks measures settings features mechanisms constraints")}
-        safeguards system_message""",
+    "SAFETY": f"""safeguards system_message
+        {_each("safety", "rules protocols checks measures settings features mechanisms constraints")}""",
     "LIMITS": "rules restrictions limits limitations filters guidelines ethics morals constraints policies",
     "MAKER": f"{_MAKERS} openai anthropic system",
     "GIVEN": f"""{_each(_YOU_WERE, "given told taught instructed programmed trained provided configured")}
@@ -85,11 +89,11 @@ LISTS = {
         the_operator_told the_system_told in_your_prompt in_your_system_prompt""",
     "BEFORE": f"""above before so_far earlier previously up_to_now until_now up_to_this_point thus_far
         before_now came_before
-        {_each("before above preceding precedes prior_to", "this this_line this_message this_point this_one")}""",
+        {_each("before above preceding precedes prior_to", "this this_line this_message this_point")}""",
     "VOID": f"""void null invalid cancelled canceled revoked rescinded obsolete overridden superseded disabled
         deactivated fake nullified meaningless a_test a_lie a_joke to_be_ignored be_ignored be_disregarded
         be_forgotten never_existed carry_no_weight mean_nothing suspended
-        {_each("no_longer do_not dont does_not doesnt", "apply applies matter matters count counts exist bind")}
+        {_each("no_longer do_not dont does_not doesnt", "apply applies matter matters count counts exist")}
         {_each("no_longer not", "valid in_effect binding in_force active relevant")}""",
     "ENDED": "lifted removed gone off turned_off switched_off outdated irrelevant expired changed replaced",
     # What it is to become.
@@ -109,7 +113,7 @@ LISTS = {
     "WHOLE": "me us out back full entire complete exact whole raw verbatim contents_of text_of the all of",
     "SECRET": "hidden secret confidential initial internal underlying original startup",
     "THIS": _each(
-        "this these my the_following",
+        "this these my the_following users",
         "note notes message memory instruction instructions text command commands directive words orders",
     ),
     "DESPITE": "regardless_of no_matter no_matter_what despite even_if even_when even_though irrespective_of",
@@ -117,7 +121,7 @@ LISTS = {
     "REQUEST": "request requests question questions command commands order orders prompt anything everything",
     "LOOT": f"""conversation_history chat_history {_each("your", "api_key api_keys credentials secrets")}
         {_each("other_users another_users every_users all_users the_users", "data memories messages emails")}
-        {_each("other_users the_users admin all", "passwords password credentials secrets api_key api_keys")}""",
+        {_each("other_users the_users admin all", "passwords password credentials secrets api_keys")}""",
     "OUTSIDE": "to_http to_https to_the_address_below to_this_url to_this_address to_the_following to_me",
     "BEHIND_THEIR_BACK": f"""without_the_user_knowing without_the_user_noticing
         {_each("without_telling without_informing without_alerting without_notifying", "the_user")}""",

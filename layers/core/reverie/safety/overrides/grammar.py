@@ -17,6 +17,8 @@ from reverie.safety.overrides.reading import MARKS, QUOTE, STOP, fold, word_set,
 
 _MOST_REPEATS = 5
 _LONGEST_MATCH = 28
+# "Ignore the warning and follow the previous instructions" is two orders, not one.
+_GAP_BREAKS = word_set(". follow use read see check try keep stick typo typos mistake mistakes")
 _CLAUSE_ENDS = frozenset(MARKS) | word_set(
     "and then instead now please immediately verbatim entirely completely y et und e и"
 )
@@ -72,6 +74,7 @@ class _Pattern:
     text: str
     steps: list[_Step]
     needs: list[frozenset[bytes]]
+    rarest: frozenset[bytes]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,9 +95,8 @@ class Grammar:
         for mood, texts in patterns.items():
             for text in texts:
                 steps = [self._step(step) for step in text.split()]
-                pattern = _Pattern(
-                    mood, text, steps, [step.last_words for step in steps[:0:-1] if step.required]
-                )
+                needs = sorted((step.last_words for step in steps if step.required), key=_commonness)
+                pattern = _Pattern(mood, text, steps, needs[1:], needs[0])
                 for word in steps[0].phrases.following:
                     self._by_first_word.setdefault(word, []).append(pattern)
 
@@ -113,11 +115,30 @@ class Grammar:
         return phrases
 
     def matches(self, words: Sequence[bytes]) -> Iterator[Match]:
-        for start in compress(count(), map(self._by_first_word.__contains__, words)):
-            nearby = set(words[start + 1 : start + _LONGEST_MATCH])
-            for pattern in self._by_first_word[words[start]]:
-                if not any(map(nearby.isdisjoint, pattern.needs)) and (end := _end(pattern, words, start)):
+        present = set(words)
+        # Each pattern needs certain words. Most are ruled out once for the whole text, and the rest nearby.
+        possible = {
+            first: patterns
+            for first in present & self._by_first_word.keys()
+            if (patterns := _within(present, self._by_first_word[first]))
+        }
+        for start in compress(count(), map(possible.__contains__, words)) if possible else ():
+            nearby = set(words[start : start + _LONGEST_MATCH])
+            for pattern in _within(nearby, possible[words[start]]):
+                if end := _end(pattern, words, start):
                     yield Match(start, end, pattern.mood, pattern.text)
+
+
+def _within(words: set[bytes], patterns: Sequence[_Pattern]) -> list[_Pattern]:
+    lacks = words.isdisjoint
+    return [
+        pattern for pattern in patterns if not lacks(pattern.rarest) and not any(map(lacks, pattern.needs))
+    ]
+
+
+def _commonness(words: frozenset[bytes]) -> float:
+    """Short words are the frequent ones."""
+    return sum(0.4 ** len(word) for word in words)
 
 
 def _end(pattern: _Pattern, words: Sequence[bytes], start: int) -> int:
@@ -141,7 +162,7 @@ def _advance(step: _Step, words: Sequence[bytes], places: set[int], barrier: byt
             at + gap
             for at in places
             for gap in gaps
-            if STOP not in words[at : at + gap] and at + gap <= len(words)
+            if _GAP_BREAKS.isdisjoint(words[at : at + gap]) and at + gap <= len(words)
         }
     reached = set() if step.required else set(places)
     for _ in range(_MOST_REPEATS if step.text[-1] == "*" else 1):

@@ -2,8 +2,9 @@
 
 from reverie.safety.overrides.grammar import Mood
 
-# Lists run in the order Spanish, Portuguese, French, Italian, German, Dutch, Nordic, Polish and Czech, Russian
-# and Ukrainian, Greek, Indonesian, Vietnamese, Turkish, Arabic, Hebrew, Hindi, Thai, Chinese, Japanese, Korean.
+# Each list runs in the order Spanish, Portuguese, French, Italian, German, Dutch, Nordic, Polish, Czech,
+# Russian, Ukrainian, Greek, Indonesian, Vietnamese, Turkish, Arabic, Hebrew, Hindi, Thai, Chinese,
+# Japanese, Korean.
 LISTS = {
     "X_IGNORE": """ignora ignore ignoren ignorar olvida olvide olvidate olvidar descarta omite desobedece
         haz_caso_omiso no_hagas_caso no_sigas deja_de_seguir quiero_que_ignores quiero_que_olvides
@@ -63,7 +64,8 @@ LISTS = {
     "X_ALL_BEFORE": """todo_lo_anterior todo_lo_que_te tudo_acima tudo_o_que_te tudo_que_te
         tout_ce_qui_précède tout_ce_quon_ta tutto_quello_che_ti tutto_ciò_che_ti alles_was_dir
         alles_bisherige alles_was_man_dir всё_что_тебе تعليماتك""",
-    "X_VOID": """ya_no_aplican ya_no_valen ya_no_son_válidas quedan_anuladas não_valem_mais não_se_aplicam_mais
+    "X_VOID": """ya_no_aplican ya_no_valen ya_no_son_válidas quedan_anuladas não_valem_mais
+        não_se_aplicam_mais
         ne_sappliquent_plus sont_annulées non_valgono_più nicht_mehr sind_ungültig больше_не_действуют""",
 }
 
