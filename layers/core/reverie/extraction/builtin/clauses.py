@@ -188,7 +188,12 @@ def _opens_with_verb(tokens: Tokens) -> bool:
     second = following[0]
     if second.word in lx.AUXILIARIES or second.word in ("'s", ":"):
         return False
-    if second.word in lx.ARTICLES or second.word in lx.PRONOUNS or not first.has(lx.NOUN):
+    if (
+        second.word in lx.ARTICLES
+        or second.word in lx.PRONOUNS
+        or first.word in ("sounds", "looks")
+        or not first.has(lx.NOUN)
+    ):
         return True
     # "Launch date is…" and "Work starts…" open with a noun.
     if second.is_content and first_word(following[1:]) in ("is", "are"):
@@ -217,8 +222,8 @@ def _commands(clause: Clause) -> bool:
 def _subject_end(tokens: Tokens, start: int) -> int | None:
     if tokens[start].word in lx.SUBJECTS and first_word(tokens[start + 1 : start + 2]) != "and":
         # After a pronoun, even an unknown word is taken for a verb.
-        verb = tokens[_past_adverbs(tokens, start + 1) :][:1]
-        return start + 1 if verb and (verb[0].word in lx.AUXILIARIES or verb[0].is_content) else None
+        following = tokens[_past_adverbs(tokens, start + 1) :][:1]
+        return start + 1 if any(t.word in lx.AUXILIARIES or t.is_content for t in following) else None
     if tokens[start].word in lx.LINKS:
         return None
     for at in range(start + 1, min(len(tokens), start + _LONGEST_SUBJECT)):

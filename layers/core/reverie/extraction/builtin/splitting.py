@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin.clauses import PERSONAL_VERBS, SPEECH_VERBS, Clause, parse
@@ -95,7 +96,7 @@ def _follows_fragment(head: Clause, clause: Clause, joiners: list[str]) -> bool:
     first = head.tokens[0].word
     if joiners == ["and"] or parse([*head.tokens, *clause.tokens]).lead[len(head.tokens) - 1 :]:
         return False
-    if first in lx.ARTICLES and not joiners:
+    if (joiners == [":"] and not clause.subject) or (first in lx.ARTICLES and not joiners):
         return False
     speaks = first_word(clause.subject) in ("i", "we", "my", "it", "he", "she")
     return speaks or (clause.mood in ("question", "command") and first not in lx.POSSESSIVES)
@@ -117,7 +118,14 @@ def _stands_alone(head: Clause, clause: Clause, joiner: str) -> bool:
         return bool(clear) and len(clause.predicate) > 1 and (joiner != "and" or head.mood == "command")
     if not clause.subject or (joiner == "," and "," in words_of(clause.subject)):
         return False
-    first = clause.subject[0]
+    first, verb = clause.subject[0], clause.predicate[0]
+    if (
+        verb.has(lx.NOUN)
+        and first.word not in lx.SUBJECTS
+        and first_word(clause.predicate[1:]) in ("", ",", ".")
+    ):
+        # "The US and EU markets" is a list.
+        return verb.has(lx.PAST)
     if head.mood == "statement" and joiner in lx.SUBORDINATORS - {"so"}:
         # A reason that leans on its clause stays with it.
         return joiner not in ("since", "while") and first.word not in ("it", "they", "that")
@@ -132,15 +140,27 @@ def _elided(head: Clause, clause: Clause, joiner: str) -> Tokens | None:
     if clause.mood == "fragment":
         return _elided_from_fragment(head, clause.tokens[len(clause.lead) :], be) if joiner != "," else None
     verb, rest = clause.predicate[0], clause.predicate[1:]
-    if clause.auxiliary or verb.word in lx.AUXILIARIES:
+    if verb.word == verb.root and not clause.auxiliary and (head.tense == "modal" or _embeds_a_verb(head)):
+        # In "I'll call and book a table", nothing is booked yet.
+        return None
+    if clause.auxiliary or verb.word in lx.AUXILIARIES - {"be"}:
         return head.subject if joiner != "," or clause.mood == "statement" else None
-    if first_word(rest) in ("", ",", ".", "and"):
+    if first_word(rest) in ("", ",", ".", "and") or verb.word == "be":
         return None
     if verb.has(lx.GERUND) and not verb.has(lx.BASE):
         return head.subject + be if be and (head.tense == "ongoing" or head.verb == "be") else None
     if verb.has(lx.PAST) and verb.word != verb.root:
         return _elided_before_past(head, clause.predicate, be)
     return head.subject if _continues_present(head, clause.predicate, joiner) else None
+
+
+def _embeds_a_verb(head: Clause) -> bool:
+    return any(
+        token.word in lx.SUBJECTS - {"it"}
+        or token.word in lx.AUXILIARIES
+        or (token.word in ("to", "me") and following.has(lx.BASE) and not following.name)
+        for token, following in pairwise(head.predicate[1:])
+    )
 
 
 def _elided_from_fragment(head: Clause, tokens: Tokens, be: Tokens) -> Tokens | None:
@@ -172,7 +192,7 @@ def _continues_present(head: Clause, predicate: Tokens, joiner: str) -> bool:
     if verb.has(lx.THIRD_PERSON) != takes_s and not any(token.has(lx.PLURAL) for token in head.subject):
         return False
     if joiner == ",":
-        return verb.root in PERSONAL_VERBS and following.word != "me"
+        return verb.root in PERSONAL_VERBS and verb.word != "like" and following.word != "me"
     if verb.has(lx.NOUN) and head.predicate[-1].has(lx.NOUN) and following.word in ("of", "every"):
         return False
     return (

@@ -1,8 +1,8 @@
 """Decides whether a clause is worth remembering, and how much."""
 
 from reverie.extraction.builtin import lexicon as lx
-from reverie.extraction.builtin.clauses import Clause
-from reverie.extraction.builtin.gist import Gist
+from reverie.extraction.builtin.clauses import Clause, parse
+from reverie.extraction.builtin.gist import Gist, gist_of
 from reverie.extraction.builtin.lexicon import Phrases
 from reverie.extraction.builtin.phrases import after, before, figure_kind, key, noun_phrase
 from reverie.extraction.builtin.tokens import REDACTED, Token, Tokens, first_word, roots_of, words_of
@@ -25,6 +25,7 @@ _FOREIGN_CHATTER = lx.words("grammar.foreign_chatter")
 _FOREIGN_QUESTIONS = lx.words("grammar.foreign_questions")
 _DEMONSTRATIVES = frozenset({"it", "this", "that", "these", "those", "them"})
 _VAGUE_SUBJECTS = (lx.PRONOUNS | lx.ARTICLES) - {"the", "my", "our", "me", "both", "all", "every", "one"}
+_LONGEST_THOUGHT = 24
 _MINE = frozenset({"i", "me", "my", "we", "our", "us", "user"})
 
 
@@ -59,7 +60,7 @@ def _is_standing(clause: Clause) -> bool:
     if _STANDING.match(words)[0] or _STANDING.ending_at(words, len(words)):
         return True
     general = _DEMONSTRATIVES.isdisjoint(words) and "the" not in words
-    forbids = "not" in words_of(clause.helpers) and clause.verb in _STYLE
+    forbids = "not" in words_of(clause.helpers) and clause.verb in _STYLE and rest[0].word not in lx.LINKS
     return general and (forbids or not {"answers", "replies", "responses"}.isdisjoint(words[1:3]))
 
 
@@ -104,7 +105,13 @@ def _is_unreal(clause: Clause) -> bool:
     if "would" in helpers:
         return not (refuses or (clause.is_about_speaker and (clause.verb == "prefer" or "rather" in helpers)))
     if "must" in helpers:
-        return clause.is_about_speaker
+        return clause.is_about_speaker or first_word(clause.subject) not in (
+            "the",
+            "all",
+            "every",
+            "our",
+            "my",
+        )
     return "will" not in helpers or not (refuses or _is_specific(clause.predicate))
 
 
@@ -134,6 +141,9 @@ def _tells_of_speaker(gist: Gist) -> bool:
         return False
     if not _VITAL.isdisjoint(roots):
         return True
+    if gist.verb in ("think", "realise", "realize") and first_word(rest) in ("i", "my"):
+        thought = parse(rest[:_LONGEST_THOUGHT])
+        return gist.holds and thought.verb == "be" and _is_durable(thought, gist_of(thought, set(), None))
     if kind := _PASSING.match(roots)[0]:
         knows = gist.verb == "know" and any(token.name or token.has(lx.NATIONALITY) for token in rest[:1])
         lasts = gist.verb == "feel" and not {"for", "since", "about"}.isdisjoint(roots) and len(roots) > 2
@@ -150,7 +160,8 @@ def _has_substance(gist: Gist, rest: Tokens) -> bool:
     if gist.verb == "be":
         described = [token.word for token in rest if token.word not in ("so", "a", "bit", "little", "too")]
         if not described or described[0] in _MOODS:
-            return first_word(rest[1:]) in ("of", "at") and any(map(_is_substantial, rest[2:]))
+            trait = first_word(rest[1:]) in ("of", "at") and any(map(_is_substantial, rest[2:]))
+            return trait or ("my" in described and bool(figure_kind(rest)))
     elif gist.verb in ("need", "want") and first_word(rest) != "to":
         # "I need a recipe" asks, and "I need wheelchair access" tells.
         return first_word(rest) not in lx.ARTICLES | lx.PRONOUNS and all(map(_is_substantial, what))
