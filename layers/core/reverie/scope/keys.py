@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+import secrets
+import time
 from typing import NamedTuple
 
 import msgspec
@@ -13,10 +15,12 @@ TIMELINES = "T#"
 ENTITIES = "E#"
 NAMES = "N#"
 LINKS = "L#"
+ATTACHMENTS = "A#"
 STAGES = "C#"
 UNINDEXED = "X#"
 
 LOCATOR_DIGITS = 20
+_BEFORE_YEAR_ONE = 1 << 46
 _ID = re.compile(r"(?:mem_)?([0-9a-f]{8})-([0-9a-f]{4})-8([0-9a-f]{3})-8([0-9a-f]{3})-([0-9a-f]{12})")
 
 
@@ -36,6 +40,19 @@ def locator(project_id: str, kind: str, scope_key: str) -> str:
 def ordered(number: int) -> str:
     """A count as text that sorts the same way."""
     return f"{number:010x}"
+
+
+def ordered_instant(instant: int) -> str:
+    return f"{instant + _BEFORE_YEAR_ONE:013x}"
+
+
+def sortable_id(prefix: str) -> str:
+    """Unguessable, and in order of making."""
+    return f"{prefix}_{time.time_ns() // 1000:014x}{secrets.token_hex(9)}"
+
+
+def is_sortable_id(prefix: str, text: str) -> bool:
+    return re.fullmatch(prefix + "_[0-9a-f]{32}", text) is not None
 
 
 def memory_id(scope_locator: str, seq: int) -> str:

@@ -83,6 +83,16 @@ class Use(Struct, frozen=True, array_like=True):
     last_at: int
 
 
+class Attachment(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Text kept in a scope that is not a memory, such as queued work. A forget that covers it deletes it."""
+
+    payload: bytes
+    occurred_at: int
+    namespace: str | None = None
+    author: str | None = None
+    tags: dict[str, str] | None = None
+
+
 class Selection(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a forget covers. Filters combine with AND, and none means everything."""
 
@@ -92,13 +102,13 @@ class Selection(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tags: dict[str, str] | None = None
     seqs: frozenset[int] | None = None
 
-    def covers(self, memory: Memory) -> bool:
+    def covers(self, row: Memory | Attachment) -> bool:
         return (
-            self.namespace in (None, memory.namespace)
-            and self.author in (None, memory.author)
-            and (self.before is None or memory.occurred_at < self.before)
-            and (self.seqs is None or memory.seq in self.seqs)
-            and (self.tags or {}).items() <= (memory.tags or {}).items()
+            self.namespace in (None, row.namespace)
+            and self.author in (None, row.author)
+            and (self.before is None or row.occurred_at < self.before)
+            and (self.seqs is None or (isinstance(row, Memory) and row.seq in self.seqs))
+            and (self.tags or {}).items() <= (row.tags or {}).items()
         )
 
 
@@ -125,8 +135,12 @@ class Head(Struct, frozen=True, kw_only=True, omit_defaults=True):
     counted: int = 0
     """The rows that count toward the stored quota."""
     entities: int = 0
+    initials: bytes = b""
+    """A bit for the first word of each entity's name, so that most queries skip the graph unread."""
     embedder: str | None = None
     """The embedder for which every row has an encoding."""
+    next_embedder: str | None = None
+    """The one that the scope is moving to. New rows are encoded by both."""
     fences: tuple[Fence, ...] = ()
     staged: str | None = None
     """The id of an oversized commit that is decided but not yet fully applied."""
@@ -138,4 +152,36 @@ class Head(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """No explicit `expires_at` is earlier."""
     first_use: int | None = None
     """No row was last written or recalled earlier."""
+    expiry_shortened_in: int = 0
+    """The last version that brought a row's expiry forward, which a sweep under way may have missed."""
+    swept_at: int = 0
+    sweep_at: int | None = None
+    sweep_job: str | None = None
     updated_at: int = 0
+
+
+class Entity(Struct, omit_defaults=True):
+    """A tally of the stored memories that mention one thing. It goes with the last of them."""
+
+    id: str
+    created_at: int
+    names: dict[str, int] = {}
+    types: dict[EntityType, int] = {}
+    employers: dict[str, int] = {}
+    """The entities that it works at, which tell namesakes apart."""
+
+    @property
+    def name(self) -> str:
+        return max(self.names, key=lambda name: (len(name.split()), self.names[name], len(name)))
+
+    @property
+    def aliases(self) -> list[str]:
+        return sorted(self.names.keys() - {self.name})
+
+    @property
+    def type(self) -> EntityType:
+        return max(self.types, key=lambda kind: (kind != "entity", self.types[kind]))
+
+    @property
+    def mention_count(self) -> int:
+        return sum(self.names.values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec import msgpack
@@ -72,6 +73,13 @@ class Snapshot:
                 return
             yield self.as_seen(memory)
 
+    def scan_living(
+        self, *, after: int | None = None, reverse: bool = False, page_size: int = 1000
+    ) -> Iterator[Memory]:
+        memories = self.scan(after=after, reverse=reverse, page_size=page_size)
+        while page := list(islice(memories, page_size)):
+            yield from self.living(page)
+
     def as_seen(self, memory: Memory) -> Memory:
         """Undoes a supersession by a later commit, whose new fact this snapshot cannot see."""
         if memory.retired_in > self.head.version:
@@ -114,10 +122,10 @@ class Snapshot:
         if not self.may_hide_rows:
             return list(memories)
         unfenced = [memory for memory in memories if not self.is_fenced(memory)]
-        uses = self.uses([memory.seq for memory in unfenced if self._is_expired(memory, None)])
-        return [memory for memory in unfenced if not self._is_expired(memory, uses.get(memory.seq))]
+        uses = self.uses([memory.seq for memory in unfenced if self.is_expired(memory, None)])
+        return [memory for memory in unfenced if not self.is_expired(memory, uses.get(memory.seq))]
 
-    def _is_expired(self, memory: Memory, use: Use | None) -> bool:
+    def is_expired(self, memory: Memory, use: Use | None) -> bool:
         expiry = self.expiry(memory, use)
         return expiry is not None and expiry <= self.now
 

@@ -1,0 +1,32 @@
+"""The route table. It feeds the local host, the Lambda functions, the gateway and the OpenAPI document."""
+
+from importlib import import_module
+
+from reverie.api.routing import Route
+
+FUNCTIONS: dict[str, tuple[str, ...]] = {
+    "recall": ("recall",),
+    "remember": ("remember",),
+    "memories": ("memories",),
+    "forget": ("forget",),
+    "graph": ("graph",),
+    "writes_status": ("jobs",),
+    "admin": ("health", "settings", "accounting", "tokens"),
+}
+"""Each Lambda function, and the modules of `reverie.api.routes` that it serves."""
+
+
+def routes_of(*functions: str) -> list[Route]:
+    """In the order to try them: a fixed name comes before a parameter."""
+    modules = [import_module(f"reverie.api.routes.{name}") for each in functions for name in FUNCTIONS[each]]
+    routes: list[Route] = [route for module in modules for route in module.route.routes]
+    return sorted(routes, key=lambda route: [part.startswith("{") for part in route.path.split("/")])
+
+
+def all_routes() -> list[Route]:
+    return routes_of(*FUNCTIONS)
+
+
+def canonical_path(path: str) -> str:
+    """Every `/v1/…` route also answers at `/api/v1/…`, and every route with a slash at its end."""
+    return (path.removeprefix("/api") if path.startswith("/api/v1/") else path).removesuffix("/") or "/"
