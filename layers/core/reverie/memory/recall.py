@@ -1,10 +1,11 @@
 """Finding the memories that bear on a query."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from reverie import clock
 from reverie.errors import BadRequest, Unavailable
@@ -21,7 +22,7 @@ from reverie.scope.records import Memory
 from reverie.scope.snapshot import Snapshot
 from reverie.tenancy import models, quotas
 from reverie.tenancy.address import Address
-from reverie.tenancy.scopes import open_scopes
+from reverie.tenancy.scopes import open_for_search
 from reverie.tenancy.tenant import Tenant
 
 _GRAPH_HOPS = 2
@@ -36,18 +37,23 @@ def search(tenant: Tenant, addresses: Sequence[Address], request: Search) -> tup
     if not request.text and any(address.kind != "session" for address in addresses):
         raise BadRequest("`query` is required.", param="query")
     charges = quotas.operation_charges(tenant, "search", addresses[0])
-    with quotas.charged(tenant, [charge for charge in charges if charge.limit is not None]):
-        found, spend = _find(tenant, addresses, request)
+    capped = [charge for charge in charges if charge.limit is not None]
+    locators = [address.locator for address in addresses]
+    gather: Callable[[list[Callable[[], Any]]], list[Any]] = tenant.store.gather
+    # The quota is read beside the heads and taken beside the search, so it adds no round trip.
+    adds, scopes = gather([partial(quotas.admit, tenant, capped), partial(open_for_search, tenant, locators)])
+    with quotas.refundable(tenant, capped) as take:
+        _, (found, spend) = gather([partial(take, adds), partial(_find, tenant, addresses, scopes, request)])
     reinforced = found if request.reinforce and request.as_of is None else []
     uncapped = [charge for charge in charges if charge.limit is None]
-    tenant.store.gather(
-        [partial(quotas.count_uncapped, tenant, uncapped), partial(_reinforce, tenant, reinforced)]
-    )
+    reinforcing = [partial(_reinforce, tenant, locator, reinforced) for locator in dict.fromkeys(locators)]
+    gather([partial(quotas.count_uncapped, tenant, uncapped), *reinforcing])
     return found, spend
 
 
-def _find(tenant: Tenant, addresses: Sequence[Address], request: Search) -> tuple[list[Found], Spend]:
-    scopes = open_scopes(tenant, [address.locator for address in addresses])
+def _find(
+    tenant: Tenant, addresses: Sequence[Address], scopes: Sequence[Snapshot], request: Search
+) -> tuple[list[Found], Spend]:
     text = tenant.redactor.text(request.text)
     embedders = [embedders_of(tenant, scope)[0] for scope in scopes]
     embedded = {
@@ -142,9 +148,8 @@ class _ScopeSearch:
         return memory.namespace is None or self.address.lists(memory)
 
 
-def _reinforce(tenant: Tenant, found: Sequence[Found]) -> None:
-    for locator in {each.address.locator for each in found}:
-        seqs = [each.memory.seq for each in found if each.address.locator == locator]
+def _reinforce(tenant: Tenant, locator: str, found: Sequence[Found]) -> None:
+    if seqs := [each.memory.seq for each in found if each.address.locator == locator]:
         try:
             tenant.engine.uses.record(Recalled(tenant.project.id, locator, seqs, clock.now()))
         except Unavailable:

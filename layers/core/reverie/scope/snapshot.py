@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from reverie.scope import keys
 from reverie.scope.records import Head, Memory, Use
-from reverie.store.protocol import Key, Store, scan
+from reverie.store.protocol import Key, Page, Store, scan
 
 decode_memory = msgpack.Decoder(Memory).decode
 decode_head = msgpack.Decoder(Head).decode
@@ -36,6 +36,8 @@ class Snapshot:
     head: Head
     retention: Retention | None
     now: int
+    markers: Page | None = None
+    """The first markers of unindexed rows, if they were read beside the head to spare a search the wait."""
 
     @property
     def locator(self) -> str:

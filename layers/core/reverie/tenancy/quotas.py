@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -86,15 +86,26 @@ def require_room_to_write(tenant: Tenant, address: Address) -> None:
 @contextmanager
 def charged(tenant: Tenant, charges: Sequence[Charge]) -> Iterator[None]:
     """Takes capped charges outside any transaction, and gives them back if the work fails."""
+    with refundable(tenant, charges) as take:
+        take(admit(tenant, charges))
+        yield
+
+
+@contextmanager
+def refundable(tenant: Tenant, charges: Sequence[Charge]) -> Iterator[Callable[[Sequence[Add]], None]]:
+    """As `charged`, for work that runs while it is being charged. Its function takes what `admit` gave."""
     taken: list[Add] = []
-    try:
-        for charge, add in zip(charges, admit(tenant, charges), strict=True):
+
+    def take(adds: Sequence[Add]) -> None:
+        for charge, add in zip(charges, adds, strict=True):
             try:
                 tenant.store.add(add)
             except ConditionFailed:
                 raise _refusal(tenant, charge, charge.limit or 0) from None
             taken.append(add)
-        yield
+
+    try:
+        yield take
     except Exception:
         for add in taken:
             _count(tenant, replace(add, amount=-add.amount, ceiling=None))

@@ -5,7 +5,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from reverie import clock
 from reverie.errors import NotFound, Unavailable
@@ -14,7 +15,7 @@ from reverie.scope.change import Change
 from reverie.scope.commit import commit, settle
 from reverie.scope.records import Head
 from reverie.scope.snapshot import Snapshot
-from reverie.store.protocol import ConditionFailed, Delete, Key, Put, scan
+from reverie.store.protocol import ConditionFailed, Delete, Key, Put, prefix_end, scan
 from reverie.tenancy import quotas
 from reverie.tenancy.address import Address, may_reach
 from reverie.tenancy.project_store import ProjectStore
@@ -24,6 +25,7 @@ T = TypeVar("T")
 
 _DIRECTORY = "scopes"
 _CONTENTION_SECONDS = 15
+_MARKERS_READ_AHEAD = 100
 # The head's version is what settles races. These only spare one process's threads from losing them.
 _TURNS = [threading.RLock() for _ in range(1024)]
 
@@ -42,6 +44,18 @@ def open_scopes(tenant: Tenant, locators: Sequence[str]) -> list[Snapshot]:
         head = settle(store, key.partition, row)
         scopes.append(Snapshot(store, key.partition, head, tenant.project.retention(head.kind), clock.now()))
     return scopes
+
+
+def open_for_search(tenant: Tenant, locators: Sequence[str]) -> list[Snapshot]:
+    if not tenant.engine.marks_unindexed:
+        return open_scopes(tenant, locators)
+    store, span = tenant.store, (keys.UNINDEXED, prefix_end(keys.UNINDEXED))
+    reads: list[Callable[[], Any]] = [
+        partial(store.query, scope_partition(store, locator), *span, limit=_MARKERS_READ_AHEAD)
+        for locator in locators
+    ]
+    scopes, *pages = store.gather([partial(open_scopes, tenant, locators), *reads])
+    return [replace(scope, markers=page) for scope, page in zip(scopes, pages, strict=True)]
 
 
 def open_scope(tenant: Tenant, locator: str) -> Snapshot:
