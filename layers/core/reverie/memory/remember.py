@@ -112,10 +112,10 @@ def _extract(
     )
     writer.require_room()
     model = models.extraction_model(tenant, turn.extraction.model)
+    if graph_only:
+        # The caller asks for this text's graph, whoever said it.
+        exchange = replace(exchange, user=f"{exchange.user}\n{exchange.assistant}".strip(), assistant="")
     if model is None:
-        if graph_only:
-            # The caller asks for this text's graph, whoever said it.
-            exchange = replace(exchange, user=f"{exchange.user}\n{exchange.assistant}".strip(), assistant="")
         return builtin.extract(exchange), [], _BUILTIN_EXTRACTOR
 
     known, search = ([], None) if graph_only else _known_facts(writer, exchange)
