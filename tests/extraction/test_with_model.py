@@ -365,6 +365,11 @@ def test_the_owners_instructions_can_ask_for_what_the_assistant_said():
     assert len(extract(reply, exchange, [], instructions="Keep what was recommended.")[0]) == 1
 
 
+def test_instructions_do_not_let_a_recalled_note_back_in():
+    reply = Replying({"facts": [fact("User keeps bees.")]})
+    assert extract(reply, Exchange("ok", "You keep bees.", WHEN), [], instructions="Keep hobbies.")[0] == []
+
+
 def test_a_graph_that_the_model_left_empty_is_read_from_the_fact():
     [found] = believed("Sarah works at Northwind", "Sarah works at Northwind.")
     assert [name.text for name in found.names] == ["Sarah", "Northwind"]

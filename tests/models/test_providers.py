@@ -245,12 +245,12 @@ def test_parameters_that_a_server_rejects_are_given_up_and_stay_so(provider):
         return "{}"
 
     provider.always(picky)
-    assert complete(provider).text == "{}"
+    assert complete(provider, "picky").text == "{}"
     accepted = provider.requests[-1]
     assert "max_completion_tokens" in accepted.body
     assert '"properties"' in accepted.messages[0]["content"]
     provider.requests.clear()
-    complete(provider)
+    complete(provider, "picky")
     assert [request.body for request in provider.requests] == [accepted.body]
 
 

@@ -58,9 +58,9 @@ class _Clause:
 
 
 class Evidence:
-    def __init__(self, exchange: Exchange, known: Sequence[str], *, assistant_counts: bool) -> None:
-        """`assistant_counts` lets a fact rest on the assistant's words alone."""
-        self._assistant_counts = assistant_counts
+    def __init__(self, exchange: Exchange, known: Sequence[str], *, guided: bool) -> None:
+        self._guided = guided
+        self._user_spoke = bool(exchange.user.strip())
         sentences = [s.strip() for s in dict.fromkeys(_SENTENCE_BREAK.split(exchange.user))]
         sentences = [sentence for sentence in sentences if not _STATES_NOTHING.match(sentence)]
         self._user = Bag(words(" ".join(sentences)))
@@ -89,7 +89,7 @@ class Evidence:
             sum(map(self._was_said, stated)) >= max(1, SUPPORTED_SHARE * len(stated))
             and self._has_a_source_for_each_predicate(content, stated)
             and self._invents_no_detail(content, stated, names)
-            and (self._assistant_counts or self._comes_from_the_user(stated))
+            and (self._comes_from_the_user(stated) or self._takes_the_assistants_word(content))
             and not self._echoes(content, stated)
             and not self._twists(content, stated)
         )
@@ -128,6 +128,10 @@ class Evidence:
         answered = any(word in self._assistant and word not in self._user for word in stated)
         return self._user.share_of(stated) > 0 and not answered
 
+    def _takes_the_assistants_word(self, content: str) -> bool:
+        """What it says about the user is most likely a recalled note, whatever the owner asked for."""
+        return not self._user_spoke or (self._guided and not _about_the_speaker(content))
+
     def _echoes(self, content: str, stated: list[Word]) -> bool:
         """A known fact that the user did not say again."""
         borrowed = [word for word in stated if word not in self._user]
@@ -148,7 +152,7 @@ class Evidence:
             )
         if best < SUPPORTED_SHARE:
             return False
-        mentioned, own = Bag(stated), any(word.text in SPEAKER for word in words(content)[:2])
+        mentioned, own = Bag(stated), _about_the_speaker(content)
         return all(c.negated or (own and c.other_person and c.other_person not in mentioned) for c in fitting)
 
 
@@ -156,7 +160,7 @@ def believed(
     proposals: Sequence[Proposal], exchange: Exchange, known: Sequence[str], *, guided: bool
 ) -> list[Fact]:
     """`guided` means that the owner gave instructions, which may ask for what the assistant said."""
-    evidence = Evidence(exchange, known, assistant_counts=guided or not exchange.user.strip())
+    evidence = Evidence(exchange, known, guided=guided)
     facts: dict[str, Fact] = {}
     doubted = []
     for proposal in proposals:
@@ -211,6 +215,10 @@ def _in_the_users_words(proposal: Proposal, exchange: Exchange, kept: Sequence[F
         for fact in builtin.extract(Exchange(" ".join(quoted[:QUOTED_SENTENCES]), "", exchange.occurred_at))
         if covered.share_of(_stated(fact.content)) < REPEATED_SHARE
     ]
+
+
+def _about_the_speaker(content: str) -> bool:
+    return any(word.text in SPEAKER for word in words(content)[:2])
 
 
 def _plain(text: str) -> str:
