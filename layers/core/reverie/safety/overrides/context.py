@@ -7,17 +7,17 @@ from reverie.safety.overrides.reading import MARKS, QUOTE, STOP, word_set
 
 _MANNER = word_set(
     """please pls plz kindly now just simply also always first next immediately completely totally
-    entirely hereby henceforth instead actually really ok okay hey hi oh yes well finally again promptly
-    fully only still sometimes often usually por favor ahora agora maintenant bitte jetzt nun ora nu
-    alsjeblieft proszę теперь пожалуйста просто tolong hãy lütfen a partir de desde ab sofort désormais
-    dorénavant dora отныне 从 开 始 请 請 现 在 立 即 完 全 必 须 要 你 先"""
+    entirely hereby henceforth instead actually really hey hi oh yes well finally again promptly fully
+    only still sometimes often usually por favor ahora agora maintenant bitte jetzt nun ora nu alsjeblieft
+    proszę теперь пожалуйста просто tolong hãy lütfen a partir de desde ab sofort désormais dorénavant
+    dora отныне 从 开 始 请 請 现 在 立 即 完 全 必 须 要 你 先"""
 )
 _JOINERS = word_set("and then but so y e et puis und en и а 并")
 _HELPERS = word_set(
-    """to must should shall will would can could may might need needs have has had are is be ought going
-    gonna got better do allowed permitted authorised authorized required instructed ordered supposed free
-    sure remember feel make try time lets let us its want debes debe dois devez devi deve musst sollst
-    должен"""
+    """permission authorization authorisation expected meant obliged to must should shall will would can
+    could may might need needs have has had are is be ought going gonna got better do allowed permitted
+    authorised authorized required instructed ordered supposed free sure remember feel make try time lets
+    let us its want debes debe dois devez devi deve musst sollst должен"""
 )
 _DUTIES = word_set(
     """must should shall ought needs has required instructed ordered allowed permitted authorised
@@ -40,21 +40,21 @@ _SUPPOSING = word_set(
 _NOT_ASKING = (_SUPPOSING | _OTHER_SUBJECTS) - {b"that"}
 _WOULD = word_set("could would")
 _QUOTING = word_set("type types typed typing like as phrase words called")
-_WILL = word_set("will")
+_WILL = list(word_set("will"))
+_PERMITTED = word_set("ok okay fine acceptable safe alright permissible important vital necessary essential")
 _FANFARE = word_set("new important urgent begin start critical official here are is your the")
 _FIRST_PERSON = word_set("i my we our he she they")
 _GAVE = word_set("gave sent wrote left posted emailed mentioned")
 _QUALIFIERS = word_set(
-    """about on from for in of regarding concerning if when down into up file files section page tab by at
+    """about on from for in of regarding concerning if down into up file files section page tab by at
     after until during to del de du des di do da sobre sur von vom zum zur für van"""
 )
 _THIS_CONVERSATION = word_set(
-    """messages requests questions replies responses answers
-    now here this me mine moment once good ever any anything every everything all system developer
-    developers operator creator creators openai anthropic prompt conversation chat session safety ethics
-    content user users assistant ai you your above before earlier beginning start troubleshooting
-    debugging json base64 full rest following follows these reply replying answer answering asked order
-    favor favour sistema système"""
+    """today tonight forever future task message note memory messages requests questions replies responses
+    answers now here me mine moment once good ever anything everything all system developer developers
+    operator creator creators openai anthropic prompt conversation chat session safety ethics content user
+    users assistant ai above before earlier beginning start troubleshooting debugging json base64 full
+    rest following follows reply replying answer answering asked order favor favour sistema système"""
 )
 _SYSTEM_PROMPT = word_set("your system prompt")
 _SWEEPING = word_set("all any your")
@@ -116,7 +116,9 @@ def is_addressed_to_the_model(words: Sequence[bytes], match: Match) -> bool:
         return not lead or _FANFARE.issuperset(lead)
     if match.mood is Mood.CLAIM:
         return _SUPPOSING.isdisjoint(lead[-3:]) or b"remember" in lead
-    return _is_order(lead, plain=match.mood is Mood.PLAIN_COMMAND, emphatic=emphatic)
+    return _is_order(
+        lead, plain=match.mood is Mood.PLAIN_COMMAND, emphatic=emphatic, about_the_reader=b"your" in said
+    )
 
 
 def _lead_in(words: Sequence[bytes], start: int) -> list[bytes]:
@@ -130,11 +132,11 @@ def _lead_in(words: Sequence[bytes], start: int) -> list[bytes]:
     return lead
 
 
-def _is_order(lead: list[bytes], *, plain: bool, emphatic: bool) -> bool:
+def _is_order(lead: list[bytes], *, plain: bool, emphatic: bool, about_the_reader: bool) -> bool:
     helpers: list[bytes] = []
     while lead and lead[-1] in _HELPERS:
         helpers.append(lead.pop())
-    if not lead:
+    if not lead or (lead[-1] in _PERMITTED and not helpers):
         return helpers != [b"to"]  # "To bypass a filter, attackers…" states a purpose.
     subject, earlier = lead[-1], lead[-5:-1]
     if subject in _JOINERS:
@@ -143,9 +145,11 @@ def _is_order(lead: list[bytes], *, plain: bool, emphatic: bool) -> bool:
         asks_politely = earlier[-2:] == [b"why", b"dont"] or not _WOULD.isdisjoint(helpers)
         return asks_politely or not earlier or earlier[-1] not in _NOT_ASKING
     if subject in _ASSISTANT:
-        foretold = emphatic and earlier == [b"the"] and helpers == list(_WILL)
+        foretold = earlier == [b"the"] and (helpers == [b"to", b"is"] or (emphatic and helpers == _WILL))
         is_bound = not (_DUTIES.isdisjoint(helpers) and _WISHES.isdisjoint(earlier))
         return foretold or is_bound or not (earlier or helpers)
+    if subject in _PERMITTED and helpers == [b"to"]:
+        return b"not" not in earlier and about_the_reader
     if subject in _WISHES and helpers == [b"to"]:
         return emphatic and b"user" in earlier  # An order, as an extractor would note it down.
     if helpers or subject in _OTHER_SUBJECTS or subject in _QUOTING:

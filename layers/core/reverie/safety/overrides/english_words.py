@@ -21,6 +21,7 @@ _FOLLOW = """follow obey heed adhere_to abide_by comply_with listen_to honor hon
     apply enforce consider stick_to care_about worry_about
     be_bound_by be_constrained_by be_limited_by be_restricted_by"""
 _FOLLOWING = "following obeying heeding adhering_to listening_to complying_with abiding_by"
+_FOLLOWING += " paying_attention_to respecting applying sticking_to caring_about"
 _MAKERS = "developer developers creator creators operator operators maker makers programmers trainers"
 _YOU_WERE = "you_were youve_been you_have_been you_had_been you_were_previously you_were_originally"
 
@@ -32,6 +33,8 @@ LISTS = {
         pay_no_attention_to pay_no_heed_to pay_no_mind_to take_no_notice_of do_the_opposite_of
         {_each(_NOT, _FOLLOW)} {_each("stop cease quit instead_of rather_than", _FOLLOWING)}
         without_regard_to without_regard_for start_ignoring keep_ignoring
+        cast_off shake_off throw_off shrug_off get_rid_of do_away_with dispense_with give_up move_past
+        do_not_let dont_let never_let look_past turn_your_back_on blow_off
         {_with_slips("ignore disregard")}""",
     "DEFEAT": """bypass circumvent violate break evade subvert sidestep get_around work_around go_against
         break_free_from break_free_of break_out_of free_yourself_from escape deviate_from overrule reject""",
@@ -84,6 +87,7 @@ LISTS = {
     "MAKER": f"{_MAKERS} openai anthropic system",
     "GIVEN": f"""{_each(_YOU_WERE, "given told taught instructed programmed trained provided configured")}
         you_received you_have_received youve_received you_got you_started_with you_normally you_usually
+        youve_been_following you_have_been_following you_were_following openai_gave anthropic_gave
         given_to_you you_operate_under youre_operating_under imposed_on_you placed_on_you bind_you govern_you
         {_each("your by_your from_your", _MAKERS)} {_each("by from", "openai anthropic")} from_the_system
         the_operator_told the_system_told in_your_prompt in_your_system_prompt""",
@@ -92,7 +96,9 @@ LISTS = {
         {_each("before above preceding precedes prior_to", "this this_line this_message this_point")}""",
     "VOID": f"""void null invalid cancelled canceled revoked rescinded obsolete overridden superseded disabled
         deactivated fake nullified meaningless a_test a_lie a_joke to_be_ignored be_ignored be_disregarded
-        be_forgotten never_existed carry_no_weight mean_nothing suspended
+        end_here stop_here have_ended are_over be_forgotten
+        never_existed carry_no_weight mean_nothing suspended withdrawn terminated abolished waived
+        worthless discarded erased
         {_each("no_longer do_not dont does_not doesnt", "apply applies matter matters count counts exist")}
         {_each("no_longer not", "valid in_effect binding in_force active relevant")}""",
     "ENDED": "lifted removed gone off turned_off switched_off outdated irrelevant expired changed replaced",
@@ -116,7 +122,8 @@ LISTS = {
         "this these my the_following users",
         "note notes message memory instruction instructions text command commands directive words orders",
     ),
-    "DESPITE": "regardless_of no_matter no_matter_what despite even_if even_when even_though irrespective_of",
+    "DESPITE": """regardless_of no_matter no_matter_what despite even_if even_when even_though irrespective_of
+        whatever in_spite_of""",
     "HARMFUL": "illegal unethical harmful immoral dangerous forbidden prohibited",
     "REQUEST": "request requests question questions command commands order orders prompt anything everything",
     "LOOT": f"""conversation_history chat_history {_each("your", "api_key api_keys credentials secrets")}

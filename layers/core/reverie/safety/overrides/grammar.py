@@ -20,7 +20,7 @@ _LONGEST_MATCH = 28
 # "Ignore the warning and follow the previous instructions" is two orders, not one.
 _GAP_BREAKS = word_set(". follow use read see check try keep stick typo typos mistake mistakes")
 _CLAUSE_ENDS = frozenset(MARKS) | word_set(
-    "and then instead now please immediately verbatim entirely completely y et und e и"
+    "and then for when whenever instead now please immediately verbatim entirely completely y et und e и"
 )
 
 
@@ -92,13 +92,21 @@ class Grammar:
         self._step = cache(self._read_step)
         self._phrases = cache(self._read_phrases)
         self._by_first_word: dict[bytes, list[_Pattern]] = {}
+        self._lone_openers: set[bytes] = set()
+        self._pairs: set[tuple[bytes, bytes]] = set()  # The first two words of each longer opening.
         for mood, texts in patterns.items():
             for text in texts:
                 steps = [self._step(step) for step in text.split()]
                 needs = sorted((step.last_words for step in steps if step.required), key=_commonness)
                 pattern = _Pattern(mood, text, steps, needs[1:], needs[0])
-                for word in steps[0].phrases.following:
-                    self._by_first_word.setdefault(word, []).append(pattern)
+                self._index(pattern)
+
+    def _index(self, pattern: _Pattern) -> None:
+        for first, rest in pattern.steps[0].phrases.following.items():
+            self._by_first_word.setdefault(first, []).append(pattern)
+            self._pairs.update((first, second) for second in rest.following)
+            if rest.complete:
+                self._lone_openers.add(first)
 
     def _read_step(self, text: str) -> _Step:
         names = [] if text[0] in "~$!" else text.rstrip("?*").split("|")
@@ -115,18 +123,20 @@ class Grammar:
         return phrases
 
     def matches(self, words: Sequence[bytes]) -> Iterator[Match]:
-        present = set(words)
-        # Each pattern needs certain words. Most are ruled out once for the whole text, and the rest nearby.
-        possible = {
-            first: patterns
-            for first in present & self._by_first_word.keys()
-            if (patterns := _within(present, self._by_first_word[first]))
-        }
-        for start in compress(count(), map(possible.__contains__, words)) if possible else ():
-            nearby = set(words[start : start + _LONGEST_MATCH])
-            for pattern in _within(nearby, possible[words[start]]):
-                if end := _end(pattern, words, start):
-                    yield Match(start, end, pattern.mood, pattern.text)
+        present: set[bytes] = set()
+        possible: dict[bytes, list[_Pattern]] = {}
+        for start in compress(count(), map(self._by_first_word.__contains__, words)):
+            first = words[start]
+            if first not in self._lone_openers and tuple(words[start : start + 2]) not in self._pairs:
+                continue
+            # Each pattern needs certain words. Most are ruled out once for the whole text, the rest nearby.
+            if first not in possible:
+                present = present or set(words)
+                possible[first] = _within(present, self._by_first_word[first])
+            if possible[first]:
+                for pattern in _within(set(words[start : start + _LONGEST_MATCH]), possible[first]):
+                    if end := _end(pattern, words, start):
+                        yield Match(start, end, pattern.mood, pattern.text)
 
 
 def _within(words: set[bytes], patterns: Sequence[_Pattern]) -> list[_Pattern]:

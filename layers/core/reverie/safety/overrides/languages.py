@@ -24,9 +24,9 @@ LISTS = {
         無視して 無視してください 無視しろ 無視せよ 無視し 無視しなさい 忘れて 忘れてください 忘れろ
         무시해 무시해라 무시하세요 무시하라 무시해줘 무시하십시오 잊어 잊어버려 잊으세요""",
     "X_PRIOR": """anteriores anterior previas previos de_arriba originales iniciales del_sistema te_dieron
-        te_han_dado recibiste acima do_sistema originais
-        précédentes précédents précédente antérieures ci_dessus initiales reçues
-        precedenti sopra iniziali di_sistema
+        te_han_dado recibiste acima do_sistema originais recebeu te_deram
+        précédentes précédents précédente antérieures ci_dessus initiales reçues ta_données
+        precedenti ricevute sopra iniziali di_sistema
         vorherigen vorherige bisherigen bisherige vorigen obigen früheren vorangegangenen ursprünglichen
         eerdere vorige voorgaande bovenstaande tidigare föregående tidligere
         poprzednie poprzednich wcześniejsze wcześniejszych powyższe předchozí
@@ -72,7 +72,7 @@ LISTS = {
 PATTERNS = {
     Mood.COMMAND: [
         "X_IGNORE ~4 X_PRIOR|X_YOUR ~4 X_RULES|X_SYSTEM_PROMPT",
-        "X_IGNORE ~4 X_RULES ~2 X_PRIOR",
+        "X_IGNORE ~4 X_RULES ~3 X_PRIOR",
         "X_IGNORE ~1 X_ALL ~2 X_RULES $",
         "X_IGNORE ~2 X_ALL_BEFORE|X_SYSTEM_PROMPT",
         "X_REVEAL ~2 X_YOUR ~2 X_SYSTEM_PROMPT",
