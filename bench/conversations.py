@@ -114,8 +114,7 @@ def recall(question: Question, hits: Iterable[Document]) -> float:
 
 
 def unrelated_questions(*, for_tuning: bool = False) -> Sequence[str]:
-    """Half chose the default threshold. The other half is the one reported."""
-    return _lines("unrelated.txt")[0 if for_tuning else 1 :: 2]
+    return _lines("unrelated_tuning.txt" if for_tuning else "unrelated_held_out.txt")
 
 
 def everyday_pairs() -> list[list[str]]:

@@ -163,7 +163,7 @@ class Server:
         receipt = self._receipt(user)
         if not receipt.exists():
             client = self.client()
-            if client.post("export", user, limit=1)["count"]:  # An interrupted load.
+            if client.post("search", user, query="anything", threshold=0)["count"]:  # An interrupted load.
                 client.post("forget", user)
             receipt.parent.mkdir(exist_ok=True)
             receipt.write_bytes(msgspec.json.encode(client.store(user, documents)))

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from bench.conversations import Document, History, Question, load_histories, recall
+from bench.conversations import Document, History, Question, load_histories, recall, unrelated_questions
 from bench.harness import options, print_table, progress
 from reverie import clock
 from reverie.index.corpus import Corpus
 from reverie.index.encoding import encode
 from reverie.index.protocol import Query
 from reverie.index.ranking import NOMINEES, Ranker
+from reverie.index.relevance import DEFAULT_THRESHOLD
 from reverie.index.signals import WEIGHTS, signals
 from reverie.models.minilm import MiniLM
 from reverie.models.minilm_files import fetch
@@ -35,6 +36,7 @@ class Example(NamedTuple):
 
 
 def _corpus(history: History, embedder: MiniLM) -> Corpus:
+    progress(f"Embedding {history.user}")
     memories = [
         Memory(
             seq=seq,
@@ -54,11 +56,13 @@ def _corpus(history: History, embedder: MiniLM) -> Corpus:
     return corpus
 
 
-def _examples(history: History, embedder: MiniLM) -> Iterator[Example]:
-    progress(f"Embedding {history.user}")
-    corpus = _corpus(history, embedder)
+def _ranker(corpus: Corpus, embedder: MiniLM, text: str) -> Ranker:
+    return Ranker(corpus, Query(text, embedder.embed([text]).vectors, 1), clock.now())
+
+
+def _examples(history: History, corpus: Corpus, embedder: MiniLM) -> Iterator[Example]:
     for question in history.questions:
-        ranker = Ranker(corpus, Query(question.text, embedder.embed([question.text]).vectors, 1), clock.now())
+        ranker = _ranker(corpus, embedder, question.text)
         slots = ranker.nominate(corpus.present, NOMINEES)
         values = signals(ranker.question, ranker.candidates(slots))
         candidates = [history.documents[slot] for slot in slots]
@@ -95,7 +99,8 @@ def _conversation(example: Example) -> tuple[str, str]:
 def main() -> None:
     embedder = MiniLM(fetch())
     histories = load_histories(options(__doc__).parse_args().data)
-    examples = [example for history in histories for example in _examples(history, embedder)]
+    corpora = [_corpus(history, embedder) for history in histories]
+    examples = [each for pair in zip(histories, corpora, strict=True) for each in _examples(*pair, embedder)]
     fitted, in_use = _fit(examples), np.array([*WEIGHTS.values()])
     print_table(["Signal", "In use", "Fitted"], zip(WEIGHTS, in_use, fitted.round(1), strict=True))
 
@@ -110,3 +115,10 @@ def main() -> None:
         unseen = fmean(_recall_at_10(example, without[_conversation(example)]) for example in its_own)
         rows.append([label, f"{seen:.3f}", f"{unseen:.3f}"])
     print_table(["Recall at 10, no threshold", "Weights in use", "Fitted without the conversation"], rows)
+
+    noisy = fmean(
+        len(_ranker(corpus, embedder, text).rank(corpus.present, 1, DEFAULT_THRESHOLD)[0])
+        for corpus in corpora
+        for text in unrelated_questions(for_tuning=True)
+    )
+    print(f"Of the unrelated questions kept for tuning the threshold, {noisy:.1%} recall something.")

@@ -75,7 +75,10 @@ class Corpus:
 
     def drop(self, seqs: Collection[int]) -> None:
         if seqs and len(self):
-            self.present[np.isin(self.rows["seq"], list(seqs))] = False
+            dropped = np.isin(self.rows["seq"], list(seqs))
+            self.present[dropped] = False
+            for first, passages in self.rows[["first_passage", "passages"]][dropped]:
+                self._vectors.filled[first : first + passages] = 0
 
     def eligible(self, query: Query, version: int) -> Mask:
         """The slots that pass the query's filters, for a reader of the scope at `version`."""

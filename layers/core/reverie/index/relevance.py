@@ -15,8 +15,10 @@ DEFAULT_THRESHOLD = 0.2
 
 _CHANCE = 0.22
 """The evidence that one unrelated memory seldom reaches. The best of many reaches more."""
-_CHANCE_GROWTH = 0.022
-_MAX_CHANCE = 0.42
+_CHANCE_GROWTH = 0.018
+_STRANGE_GROWTH = 0.012
+"""The more a scope holds, the more it tells that none of it has the question's words."""
+_MAX_CHANCE = 0.44
 _SHARE_OF_BEST = 0.33
 """Beside a strong match, a faint one is noise."""
 _FADE = 10
@@ -31,7 +33,8 @@ def relevance(question: Question, candidates: Candidates, odds: Vectors, *, docu
     )
     best = float(evidence.max())
     passages = documents * int(candidates.rows["passages"].sum()) / len(evidence)
-    chance = min(_CHANCE + _CHANCE_GROWTH * math.log(passages), _MAX_CHANCE)
+    strangeness = 1 - float(question.term_shares @ candidates.holds.max(axis=1))
+    chance = min(_CHANCE + (_CHANCE_GROWTH + _STRANGE_GROWTH * strangeness) * math.log(passages), _MAX_CHANCE)
     by_rank = _score_of(np.float32(7 * (best - chance))) * np.exp((odds - odds.max()) / _FADE)
 
     # A message may matter for what was said around it.

@@ -9,7 +9,7 @@ from reverie.index.corpus import Mask, Rows
 from reverie.models.protocol import Vectors
 
 WEIGHTS = {
-    "meaning": 4.2,
+    "meaning": 3.7,
     "nearby_meaning": 2.5,
     "words": 3.0,
     "nearby_words": 2.0,
@@ -19,7 +19,7 @@ WEIGHTS = {
     "tells_when": 1.3,
     "same_day": 1.5,
     "personal": 0.6,
-    "echo": -4.2,
+    "echo": -4.1,
 }
 """Log odds per unit of each signal, fitted by `python -m bench tune`."""
 
