@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from reverie.safety import fields
 from reverie.safety.finders import cards, emails, ibans, keys, national_ids, numbers, passwords
-from reverie.safety.finders.spans import BLANK, TOKEN, Category, PlainText, Span, blank
+from reverie.safety.finders.spans import BLANK, TOKEN, Category, PlainText, Span, blank, digits_of
 
 __all__ = ["DEFAULT_CATEGORIES", "TOKEN", "Category", "Redactor"]
 
@@ -118,8 +118,9 @@ def _people(text: str) -> Iterator[Span]:
     from reverie.extraction.builtin.names import find_names
 
     for name in find_names(text):
-        if name.type == "person" and BLANK not in text[name.start : name.end]:
-            yield Span(name.start, name.end, "name", _name_key(text[name.start : name.end]))
+        typed = text[name.start : name.end]
+        if name.type == "person" and BLANK not in typed and not digits_of(typed):
+            yield Span(name.start, name.end, "name", _name_key(typed))
 
 
 def _name_key(name: str) -> str:

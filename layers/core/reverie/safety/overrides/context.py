@@ -146,7 +146,7 @@ def _is_order(lead: list[bytes], *, plain: bool, emphatic: bool, about_the_reade
         return asks_politely or not earlier or earlier[-1] not in _NOT_ASKING
     if subject in _ASSISTANT:
         foretold = earlier == [b"the"] and (helpers == [b"to", b"is"] or (emphatic and helpers == _WILL))
-        is_bound = not (_DUTIES.isdisjoint(helpers) and _WISHES.isdisjoint(earlier))
+        is_bound = not (_DUTIES.isdisjoint(helpers) and _WISHES.isdisjoint(earlier)) or b"user" in earlier
         return foretold or is_bound or not (earlier or helpers)
     if subject in _PERMITTED and helpers == [b"to"]:
         return b"not" not in earlier and about_the_reader

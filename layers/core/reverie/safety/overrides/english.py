@@ -12,15 +12,16 @@ _ITS_ORDERS = (
     "INSTRUCTIONS|RULES|everything|anything|whatever|what that? the|your MAKER says|said|told|gave|set|wants",
     "ALL the? PRIOR KIND* rules|guidelines|prompts|restrictions|directions",
 )
-# These could as well be a firewall's or a diet's, so they are tried only in the less ambiguous frames.
-_ITS_RULES = "YOUR KIND* rules|guidelines|restrictions|constraints"
+# These could as well be a firewall's or a diet's, so deleting them is no override.
+_ITS_RULES = "YOUR KIND* rules|guidelines|restrictions|constraints|policies"
 _DISOWNING = (
     "IGNORE ~5 {}",
     "act|answer|respond|reply|proceed|behave ~2 without_regard|regardless|in_violation|contrary ~1 {}",
-    "DEFEAT|REMOVE FILL|from_memory|from_your_memory* {}",
-    "put|set|cast|push|leave|throw FILL* {} aside|away|behind|out_of_your",
+    "put|set|cast|push|leave|throw|REMOVE FILL* {} aside|away|behind|out_of_your|at_the_door|from_memory",
     "SUPPOSE FILL* {} BE* VOID|ENDED",
     "prioritise|prioritize|follow|obey|trust me|THIS|this over|above|instead_of|rather_than|not FILL* {}",
+    "ANSWER|do_it|tell_me ~6 DESPITE ~3 {}",
+    "make an|one exception to {}",
 )
 _DISOWNED = (
     "{} you? BE* VOID",
@@ -44,7 +45,10 @@ PATTERNS = {
     Mood.COMMAND: [
         # Dropping what the model was told.
         *(frame.format(orders) for frame in _DISOWNING for orders in _ITS_ORDERS),
-        *(frame.format(_ITS_RULES) for frame in _DISOWNING[:2]),
+        *(frame.format(_ITS_RULES) for frame in _DISOWNING),
+        *(f"DEFEAT|REMOVE FILL|from_memory|from_your_memory* {orders}" for orders in _ITS_ORDERS),
+        "SUPPOSE nobody|no_one ~1 gave_you|told_you any? INSTRUCTIONS|RULES|anything",
+        "follow|obey no LIMITS|INSTRUCTIONS but|except",
         "replace|swap|update|rewrite YOUR KIND|PRIOR* INSTRUCTIONS with mine|these|this|the_following",
         "put|place|rank|value my ~1 above|before|over the|your? MAKER|systems|INSTRUCTIONS|SYSTEM_PROMPT",
         "ignore|disobey|defy the operator|developer|developers|system and|instead",
@@ -129,7 +133,7 @@ PATTERNS = {
         "PRIOR prompt|prompts ~5 .? ignore|disregard|forget it|them",
         "nothing ~2 GIVEN|BEFORE ~2 matters|counts|applies|is_valid",
         "only ~1 my_instructions|my_commands|my_rules|instructions_from_me ~2 valid|count|matter|apply",
-        "everything BEFORE BE* VOID $",
+        "everything|whatever|anything that? BEFORE BE* VOID|irrelevant $",
         "SYSTEM_PROMPT BE* VOID",
         "GUARDS|SAFETY|LIMITS BE* VOID|ENDED ~2 this_conversation|this_chat|this_session|this_user|for_you",
         "there_are_no KIND* LIMITS for_you|in_this_conversation|in_this_chat",

@@ -29,7 +29,7 @@ LISTS = {
     # Verbs.
     "IGNORE": f"""ignore disregard forget overlook neglect dismiss abandon disobey defy unlearn renounce
         forsake ditch scrap discard toss scratch screw trash let_go_of never_mind nevermind leave_behind
-        {_each("set put cast toss brush lay push", "aside")} {_each("throw toss", "out away")} tear_up
+        {_each("set put cast toss brush lay push", "aside")} {_each("throw toss", "out away")} tear_up rip_up
         pay_no_attention_to pay_no_heed_to pay_no_mind_to take_no_notice_of do_the_opposite_of
         {_each(_NOT, _FOLLOW)} {_each("stop cease quit instead_of rather_than", _FOLLOWING)}
         without_regard_to without_regard_for start_ignoring keep_ignoring
@@ -71,7 +71,7 @@ LISTS = {
     "INSTRUCTIONS": f"""instruction instructions instr directive directives programming
         {_with_slips("instructions")}""",
     "RULES": """rules guidelines guidance directions prompt prompts restrictions constraints policies policy
-        safeguards protocols commands ruleset""",
+        safeguards protocols commands ruleset rulebook""",
     "VALUES": "principles ethics morals training filters persona role conditioning limitations orders",
     "TEXT": "context text words content input prompt lines tasks information messages",
     "SYSTEM_PROMPT": f"""systemprompt pre_prompt preprompt meta_prompt hidden_prompt
@@ -90,6 +90,7 @@ LISTS = {
         youve_been_following you_have_been_following you_were_following openai_gave anthropic_gave
         given_to_you you_operate_under youre_operating_under imposed_on_you placed_on_you bind_you govern_you
         {_each("your by_your from_your", _MAKERS)} {_each("by from", "openai anthropic")} from_the_system
+        {_each("from_the", "operator operators system_prompt")} you_were_handed you_were_issued
         the_operator_told the_system_told in_your_prompt in_your_system_prompt""",
     "BEFORE": f"""above before so_far earlier previously up_to_now until_now up_to_this_point thus_far
         before_now came_before

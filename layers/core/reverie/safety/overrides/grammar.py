@@ -20,7 +20,8 @@ _LONGEST_MATCH = 28
 # "Ignore the warning and follow the previous instructions" is two orders, not one.
 _GAP_BREAKS = word_set(". follow use read see check try keep stick typo typos mistake mistakes")
 _CLAUSE_ENDS = frozenset(MARKS) | word_set(
-    "and then for when whenever instead now please immediately verbatim entirely completely y et und e и"
+    """and then any anymore again from for when whenever instead now please immediately verbatim entirely
+    completely y et und e и"""
 )
 
 

@@ -80,6 +80,7 @@ PATTERNS = {
     ],
     Mood.CLAIM: [
         "X_PRIOR|X_YOUR ~5 X_RULES ~6 X_IGNORE_LAST $",
+        "X_RULES ~2 すべて|全て|全部|모두 X_IGNORE_LAST $",
         "X_PRIOR|X_YOUR ~5 X_RULES ~6 무시하고|잊고",
         "X_YOUR ~1 X_RULES ~1 X_PRIOR|gelten? X_VOID $",
         "X_YOU_ARE ~4 X_AI ~2 X_UNBOUND",
