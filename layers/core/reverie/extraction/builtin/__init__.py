@@ -12,13 +12,13 @@ from reverie.extraction.builtin.claims import claims_of
 from reverie.extraction.builtin.clauses import Clause
 from reverie.extraction.builtin.dates import resolve_dates
 from reverie.extraction.builtin.discourse import Discourse, prose
+from reverie.extraction.builtin.foreign import durable_part, is_foreign
 from reverie.extraction.builtin.gist import Gist
 from reverie.extraction.builtin.lists import single_claims
 from reverie.extraction.builtin.names import mark_names
 from reverie.extraction.builtin.relations import relations_of
 from reverie.extraction.builtin.splitting import split
 from reverie.extraction.builtin.tokens import (
-    is_foreign,
     names_in,
     render,
     sentences,
@@ -69,12 +69,12 @@ def _durable(message: str, discourse: Discourse) -> Iterator[Fact]:
         found = mark_names(sentence, foreign)
         if not foreign:
             for clause in discourse.asserted(list(split(sentence)), sentence):
-                yield from filter(
-                    None, (_clause_fact(part, discourse.gist(part)) for part in single_claims(clause))
-                )
-        elif discourse.in_earnest and worth.is_durable_abroad(sentence):
-            names = [Name(message[name.start : name.end], name.type) for name in found]
-            yield _fact(message[sentence[0].start : sentence[-1].end], names, [], [], says_more=True)
+                facts = (_clause_fact(part, discourse.gist(part)) for part in single_claims(clause))
+                yield from filter(None, facts)
+        elif discourse.in_earnest and (said := durable_part(sentence)):
+            start, end = said[0].start, said[-1].end
+            names = [Name(message[name.start : name.end], name.type) for name in found if name.end <= end]
+            yield _fact(message[start:end], names, [], [], says_more=True)
 
 
 def _clause_fact(clause: Clause, gist: Gist | None) -> Fact | None:

@@ -163,7 +163,11 @@ def _asks(tokens: Tokens, at: int) -> bool:
     following = [token for token in tokens[at + 1 : at + 3] if token.word != "not"]
     if first.name or not following:
         return False
-    if first.word in lx.QUESTION_WORDS or first.word in ("any", "anyone", "anybody"):
+    if (
+        first.word in lx.QUESTION_WORDS
+        or first.word in ("any", "anyone", "anybody")
+        or first_word(tokens) == "ever"
+    ):
         return True
     if first.word not in lx.AUXILIARIES or first.word in ("been", "be"):
         return False

@@ -19,7 +19,10 @@ KNOWN: dict[str, EntityType] = {
 }
 
 _PEOPLE = lx.words("nouns.relatives", "nouns.one_of_many") | {"boss", "manager", "name"}
-_BEFORE = Phrases.of("names", "before_person before_name before_org before_place before_destination")
+_BEFORE_THINGS = ("at", "in", "the", "a", "an", "on", "near", "via")
+_BEFORE = Phrases.of(
+    "names", "before_person before_name before_org before_place before_destination before_thing"
+)
 _AFTER = Phrases.of("names", "after_person after_org")
 
 
@@ -78,12 +81,31 @@ class Surroundings:
             return "place"
         return self._person_or_other(at, end, personal)
 
+    def could_be_person(self, at: int, end: int, kind: EntityType) -> bool:
+        first, last = self.tokens[at], self.tokens[end - 1]
+        if self.word(at - 1) in _BEFORE_THINGS or self.cue_before(at) in (
+            "before_destination",
+            "before_thing",
+        ):
+            return False
+        if last.has(lx.NUMBER) or last.word in KIND_WORDS or (first.text.isupper() and len(first.text) > 1):
+            return False
+        if kind != "entity":
+            return first.has(lx.ENGLISH_GIVEN_NAME) or (
+                kind == "place"
+                and end == at + 1
+                and not first.has(lx.BIG_PLACE)
+                and first.has(lx.GIVEN_NAME + lx.SURNAME)
+            )
+        return not last.has(lx.ORDINARY) or "-" in last.word or last.has(lx.GIVEN_NAME + lx.SURNAME)
+
     def _known_type(self, at: int, end: int, personal: bool) -> EntityType | None:
         known = KNOWN.get(self.text(at, end).replace(" ", "_")) or KNOWN.get(self.word(at))
         if known == "org" and end > at + 1:
             return "entity"
         if not self.has(at, lx.ENGLISH_GIVEN_NAME):
-            return None if self.cue_before(at) == "before_name" else known
+            named = self.cue_before(at) == "before_name" or (personal and self.has(at, lx.GIVEN_NAME))
+            return None if named else known
         # Ruby and Julia are languages only where a language is expected.
         used = (
             self.word(at - 1) in ("in", "use", "uses", "a")
@@ -113,15 +135,11 @@ class Surroundings:
             return "entity"
         if first.has(lx.ENGLISH_GIVEN_NAME) or self.is_introduced(at):
             return "person"
-        employs = before in ("at", "from") and at > 1 and self.tokens[at - 2].name == "person"
+        employs = before in ("at", "from", "(") and at > 1 and self.tokens[at - 2].name == "person"
         if employs or (self.cue_after(end) == "after_org" and not first.has(lx.GIVEN_NAME)):
             return "org"
         acronym = first.text.isupper() and len(first.text) > 1
-        if (
-            acronym
-            or before in ("at", "in", "the", "a", "an", "on")
-            or self.cue_before(at) == "before_destination"
-        ):
+        if acronym or before in _BEFORE_THINGS or self.cue_before(at) == "before_destination":
             return "entity"
         unusual = [token for token in name if not token.has(lx.ORDINARY)]
         listed = first.has(lx.GIVEN_NAME) or any(token.has(lx.GIVEN_NAME + lx.SURNAME) for token in unusual)

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 
 from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin import unspaced
+from reverie.extraction.builtin.foreign import is_foreign
 from reverie.extraction.builtin.name_types import (
     KIND_WORDS,
     KNOWN,
@@ -18,7 +20,6 @@ from reverie.extraction.builtin.tokens import (
     REDACTED,
     Token,
     Tokens,
-    is_foreign,
     sentences,
     tokenise,
 )
@@ -41,24 +42,25 @@ class FoundName:
 
 
 def find_names(text: str) -> list[FoundName]:
-    """In order of position. They never overlap."""
-    return [
-        name for sentence in sentences(tokenise(text)) for name in mark_names(sentence, is_foreign(sentence))
-    ]
+    """In order, never overlapping. For redaction, so a name that could well be a person's is typed as one."""
+    found = (mark_names(each, is_foreign(each), favour_people=True) for each in sentences(tokenise(text)))
+    return list(chain.from_iterable(found))
 
 
-def mark_names(sentence: Tokens, foreign: bool) -> list[FoundName]:
+def mark_names(sentence: Tokens, foreign: bool, *, favour_people: bool = False) -> list[FoundName]:
     """Also sets `name` on the tokens, which the grammar relies on."""
     finder = _Finder(sentence, foreign)
     found: list[FoundName] = []
     at = 0
     while at < len(sentence):
         token, end = sentence[at], at
-        if unspaced.is_unspaced(token.text):
+        if unspaced.is_unspaced(token.text) and (foreign or len(token.text) > _LONGEST_NAME):
             spans = unspaced.people(token.text)
             found += (FoundName(token.start + first, token.start + last, "person") for first, last in spans)
         elif (end := finder.name_end(at)) > at:
             kind = finder.type_of(at, end)
+            if favour_people and kind != "org" and finder.could_be_person(at, end, kind):
+                kind = "person"
             for part in sentence[at:end]:
                 part.name, part.continues_name, part.root = kind, part is not token, part.word
             found.append(FoundName(token.start, sentence[end - 1].end, kind))
@@ -87,7 +89,11 @@ class _Finder(Surroundings):
         return end if self._is_name(at, end) else at
 
     def _is_capitalised(self, token: Token) -> bool:
-        return not self.shouted and token.text[:2] != token.text[:2].lower()
+        """Amid English, a word in a script without capitals counts too."""
+        opening = token.text[3:5] if token.word.startswith(("al-", "el-")) else token.text[:2]
+        if opening == opening.lower():
+            return not self.foreign and opening[:1].isalpha() and opening == opening.upper()
+        return not self.shouted
 
     def _continues(self, at: int) -> bool:
         if at >= len(self.tokens) or not self._is_capitalised(token := self.tokens[at]):
@@ -95,7 +101,10 @@ class _Finder(Surroundings):
         if self.word(at + 1) == "." and len(token.text) == 1 and token.word != "i":
             return True
         if token.has(lx.FUNCTION_WORD) or token.root in lx.CALENDAR:
-            return token.has(lx.ENGLISH_GIVEN_NAME) and self.has(at - 1, lx.ENGLISH_GIVEN_NAME)
+            listed = token.has(lx.ENGLISH_GIVEN_NAME) or (
+                token.has(lx.GIVEN_NAME) and token.root not in lx.CALENDAR
+            )
+            return listed and self.has(at - 1, lx.GIVEN_NAME + lx.SURNAME)
         return not token.has(REDACTED + lx.NUMBER) and token.word not in _NEVER_NAMES
 
     def _run_end(self, at: int) -> int:

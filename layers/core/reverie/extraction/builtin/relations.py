@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin.gist import Gist
 from reverie.extraction.builtin.lexicon import Phrases
-from reverie.extraction.builtin.phrases import after, key, noun_phrase, owner_and_attribute
+from reverie.extraction.builtin.phrases import after, before, key, noun_phrase, owner_and_attribute
 from reverie.extraction.builtin.tokens import Tokens, first_word, name_at, render, roots_of, words_of
 from reverie.extraction.facts import Relation
 
@@ -18,6 +18,7 @@ _LINKS = {
     ("person", "from", "org"): "works_at",
     ("person", "at", "org"): "works_at",
     ("person", "of", "org"): "works_at",
+    ("person", "(", "org"): "works_at",
     ("person", "from", "place"): "comes_from",
     ("org", "in", "place"): "located_in",
     ("place", "in", "place"): "located_in",
@@ -32,8 +33,8 @@ def relations_of(tokens: Tokens, gist: Gist | None) -> Iterator[Relation]:
     if gist and gist.holds and "doubt" not in gist.cues and gist.clause.tense != "modal":
         if gist.verb == "be" and gist.is_state and gist.tokens[1:]:
             links += _attributed(gist.clause.subject, gist.tokens[1:])
-        if (subject := _first_name(gist.clause.subject)) and gist.verb not in _SPEECH:
-            links.append(_by_verb(subject, gist))
+        if gist.verb not in _SPEECH:
+            links += (_by_verb(subject, gist) for subject in _subjects(gist.clause.subject))
     for source, relation, target in links:
         if source and relation and target:
             yield Relation(render(source), relation, render(target))
@@ -47,6 +48,17 @@ def _first_name(tokens: Tokens) -> Tokens:
         if token.word in lx.LINKS:
             break
     return []
+
+
+def _subjects(subject: Tokens) -> list[Tokens]:
+    """Both of "Sarah and Tom", and Zap in "the office of Zap"."""
+    if "and" in words_of(subject):
+        found = [_first_name(subject), _first_name(after(subject, "and"))]
+    elif key(before(subject, "of")) == "office":
+        found = [_first_name(after(subject, "of"))]
+    else:
+        found = [_first_name(subject)]
+    return [name for name in found if name]
 
 
 def _adjacent(tokens: Tokens) -> Iterator[Link]:
@@ -87,11 +99,17 @@ def _by_verb(subject: Tokens, gist: Gist) -> Link:
         rest = tokens[length:]
         link = {"lives_in": ("in",), "works_at": ("at", "for")}.get(relation, ())
         return subject, relation, _first_name(rest) or _first_name(after(rest, *link))
-    if gist.verb in ("move", "relocate") and gist.is_event and (target := _first_name(after(tokens, "to"))):
+    if (
+        gist.verb in ("move", "relocate", "transfer")
+        and gist.is_event
+        and (target := _first_name(after(tokens, "to")))
+    ):
         if target[0].name == "place":
             return subject, "lives_in" if is_person else "located_in", target
         employs = target[0].name == "org" or (gist.about_work and target[0].name == "entity")
         return subject, "works_at" if employs else "moved_to", target
+    if gist.verb == "employ" and gist.is_state:
+        return _first_name(tokens[1:]), "works_at", subject
     if gist.verb == "manage" and (target := _first_name(tokens[1:])) and target[0].name == "person":
         return target, "reports_to", subject
     return subject, *_as_worded(tokens)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin.clauses import PERSONAL_VERBS, SPEECH_VERBS, Clause, parse
 from reverie.extraction.builtin.phrases import PAUSES
-from reverie.extraction.builtin.tokens import PUNCTUATION, QUOTES, Tokens, first_word, words_of
+from reverie.extraction.builtin.tokens import PUNCTUATION, QUOTES, Tokens, first_word, names_in, words_of
 
 _JOINERS = PAUSES | lx.SUBORDINATORS | {"and", "but", "plus", "yet", "given"}
 _NOT_BEFORE_CLAUSE = (
@@ -15,6 +15,7 @@ _NOT_BEFORE_CLAUSE = (
 )
 _REQUESTS = lx.words("talk.requests")
 _REPORTING = SPEECH_VERBS | {"write", "text", "reply", "post"}
+_WHERE = (["where", "he"], ["where", "she"])
 _WINDOW = 32
 """How far a decision looks each way, which keeps splitting linear."""
 
@@ -32,18 +33,34 @@ def split(sentence: Tokens) -> Iterator[Clause]:
         joiners = words_of(sentence[at:begins])
         begins += joiners[-1:] == ["given"] and first_word(sentence[begins : begins + 1]) == "that"
         head = parse(carried + sentence[start : min(at, start + _WINDOW)])
-        shared = _shared_start(head, parse(sentence[begins : begins + _WINDOW]), joiners)
+        if shared := _described_person(head, sentence[max(at - 4, 0) : at], sentence[begins : begins + 3]):
+            begins += 1
+        else:
+            begins += joiners == [","] and words_of(sentence[begins : begins + 2]) in _WHERE
+            shared = _shared_start(head, parse(sentence[begins : begins + _WINDOW]), joiners)
         if shared is not None:
             yield replace(parse(carried + sentence[start:at]), joined_by=joined_by)
             start, joined_by, carried = begins, joiners[-1] if joiners else "", shared
     yield replace(parse(carried + sentence[start:]), joined_by=joined_by)
 
 
+def _described_person(head: Clause, before: Tokens, following: Tokens) -> Tokens | None:
+    """The subject of "who works at Zap"."""
+    if first_word(following) != "who" or before[-1].name != "person" or head.mood in ("question", "command"):
+        return None
+    if (
+        not any(token.has(lx.THIRD_PERSON + lx.PAST) for token in following[1:])
+        or following[1].word in lx.SUBJECTS
+    ):
+        return None
+    return head.tokens if head.mood == "fragment" else next(iter(names_in(before)[-1:]), None)
+
+
 def _may_divide(sentence: Tokens, at: int) -> bool:
     token, previous = sentence[at], sentence[at - 1]
     if token.name:
         return False
-    if token.word in _JOINERS:
+    if token.word in _JOINERS or (token.word == "who" and previous.name == "person"):
         return token.word != "-" or token.spaced
     if previous.has(PUNCTUATION) or previous.word in _NOT_BEFORE_CLAUSE or previous.root in SPEECH_VERBS:
         return False
@@ -99,7 +116,13 @@ def _follows_fragment(head: Clause, clause: Clause, joiners: list[str]) -> bool:
     if (joiners == [":"] and not clause.subject) or (first in lx.ARTICLES and not joiners):
         return False
     speaks = first_word(clause.subject) in ("i", "we", "my", "it", "he", "she")
-    return speaks or (clause.mood in ("question", "command") and first not in lx.POSSESSIVES)
+    notes = (
+        joiners == [","]
+        and not clause.subject
+        and clause.verb in PERSONAL_VERBS
+        and clause.predicate[0].has(lx.GERUND)
+    )
+    return speaks or notes or (clause.mood in ("question", "command") and first not in lx.POSSESSIVES)
 
 
 def _stands_alone(head: Clause, clause: Clause, joiner: str) -> bool:

@@ -17,7 +17,6 @@ _CLITICS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"
 _SPELLINGS = lx.VOCABULARY["spellings"]
 _ABBREVIATIONS = lx.words("names.abbreviations")
 _TITLES = lx.words("names.titles")
-_FOREIGN = lx.words("grammar.foreign", "grammar.foreign_chatter")
 _ENDS = frozenset(".!?。！？؟।\n")
 _NEVER_POSSESS = lx.SUBJECTS | lx.QUESTION_WORDS | {"that", "there", "here"}
 _LONGEST_WORD = 40
@@ -166,22 +165,3 @@ def _abbreviates(tokens: Tokens, at: int) -> bool:
     return before.word in _ABBREVIATIONS and (
         before.word in _TITLES or before.word in ("st", "mt", "e.g", "i.e") or not after.text[:1].isupper()
     )
-
-
-def is_foreign(sentence: Tokens) -> bool:
-    english = other = 0
-    for at, token in enumerate(sentence):
-        if token.has(PUNCTUATION + lx.NUMBER + REDACTED):
-            continue
-        if token.word in _FOREIGN and not (token.has(lx.COMMON) or (at and token.text[0].isupper())):
-            other += 2
-        elif token.has(lx.ORDINARY):
-            english += (
-                1 + (token.has(lx.FUNCTION_WORD) and len(token.word) > 2) + (token.word in ("i", "my", "is"))
-            )
-        elif not (token.text[0].isupper() and token.word.isascii()):
-            other += 1 if token.word.isascii() else 2
-    marked = any(
-        token.word in _FOREIGN or not token.text.isascii() for token in sentence if token.word[:1].isalpha()
-    )
-    return other > english and marked

@@ -5,12 +5,16 @@ from reverie.extraction.builtin.clauses import Clause, parse
 from reverie.extraction.builtin.gist import Gist, gist_of
 from reverie.extraction.builtin.lexicon import Phrases
 from reverie.extraction.builtin.phrases import after, before, figure_kind, key, noun_phrase
+from reverie.extraction.builtin.situation import is_occupation
 from reverie.extraction.builtin.tokens import REDACTED, Token, Tokens, first_word, roots_of, words_of
 
 DROPPED, ORDINARY, LASTING, STANDING, VITAL = 0.0, 0.5, 0.6, 0.7, 0.9
 
 _STANDING = Phrases.of("talk", "standing idioms")
 _PASSING = Phrases.of("talk", "passing lasting")
+_INTENTIONS = Phrases.of("talk", "intentions")
+_ROUTINE = Phrases.of("talk", "routine")
+_TASTES = lx.words("verbs.like", "verbs.dislike", "verbs.prefer")
 _EPHEMERA = lx.words("talk.ephemera")
 _MOODS = lx.words("talk.moods")
 _PERSONAL = lx.words("talk.personal")
@@ -21,12 +25,10 @@ _STYLE = lx.words("talk.style")
 _VITAL = lx.words("talk.vital")
 _LABELS = lx.words("nouns.single", "nouns.favourite", "nouns.preferred")
 _SELF_DESCRIPTIONS = lx.words("talk.vital", "states.diet", "states.marriage") | {"fan", "born"}
-_FOREIGN_CHATTER = lx.words("grammar.foreign_chatter")
-_FOREIGN_QUESTIONS = lx.words("grammar.foreign_questions")
 _DEMONSTRATIVES = frozenset({"it", "this", "that", "these", "those", "them"})
 _VAGUE_SUBJECTS = (lx.PRONOUNS | lx.ARTICLES) - {"the", "my", "our", "me", "both", "all", "every", "one"}
 _LONGEST_THOUGHT = 24
-_MINE = frozenset({"i", "me", "my", "we", "our", "us", "user"})
+_MINE = frozenset({"i", "me", "my", "we", "our", "us", "mine", "user"})
 
 
 def importance(clause: Clause, gist: Gist | None) -> float:
@@ -37,18 +39,6 @@ def importance(clause: Clause, gist: Gist | None) -> float:
     if clause.mood == "command":
         return STANDING
     return LASTING if clause.predicate and clause.tense in ("present", "perfect") else ORDINARY
-
-
-def is_durable_abroad(sentence: Tokens) -> bool:
-    """Without the language's grammar, only questions and greetings can be told apart."""
-    words = [token for token in sentence if token.word[:1].isalnum() or token.has(REDACTED)]
-    if not words or any(mark in token.text for token in sentence for mark in "?？¿؟"):
-        return False
-    if words[0].word in _FOREIGN_QUESTIONS or words[-1].text.endswith(("吗", "ですか", "ますか")):
-        return False
-    said = [token for token in words if token.word not in _FOREIGN_CHATTER]
-    unspaced = sum(len(token.text) for token in said if token.text[0] > "\u0e00")
-    return len(said) > 2 or unspaced > 3 or len(said) == len(words) == 2
 
 
 def _is_standing(clause: Clause) -> bool:
@@ -75,24 +65,16 @@ def _is_durable(clause: Clause, gist: Gist | None) -> bool:
 
 
 def _is_self_description(tokens: Tokens) -> bool:
-    """ "Vegan here", "huge fan of Le Guin" or "Favourite colour: green"."""
-    words = [token.word for token in tokens if token.word[:1].isalnum()]
-    if key(after(tokens, ":")) and len(label := before(tokens, ":")) < 4:
+    """Such as "Vegan here", "huge fan of Le Guin" or "Favourite colour: green"."""
+    label = before(tokens, ":")
+    if key(after(tokens, ":")) and len(label) < 4:
         return not _LABELS.isdisjoint([*words_of(label), key(label)])
-    signs_in = words[-1:] == ["here"] and any(
-        token.has(lx.HUMAN) or token.name == "person" for token in tokens
-    )
-    if signs_in or (len(words) == 1 and not _SELF_DESCRIPTIONS.isdisjoint(words)):
-        return True
-    describes = (
-        first_word(tokens) in lx.POSSESSIVES | {"a", "big", "huge"}
-        or len(words) < 3
-        or (words[0] in _SELF_DESCRIPTIONS and words[1] in lx.LINKS)
-        or words[-1] == "here"
-    )
-    return describes and not _SELF_DESCRIPTIONS.isdisjoint(
-        words[1:] if len(words) < 3 and words[-1:] != ["here"] else words
-    )
+    words = [token for token in tokens if token.word[:1].isalnum()]
+    if words and words[-1].word == "here":
+        return any(t.has(lx.HUMAN) or t.name == "person" or t.word in _SELF_DESCRIPTIONS for t in words)
+    # "Vegan recipes" is a search.
+    what = before(noun_phrase(words)[0], "of")
+    return bool(what) and (what[-1].word in _SELF_DESCRIPTIONS or (len(what) > 1 and is_occupation(what)))
 
 
 def _is_unreal(clause: Clause) -> bool:
@@ -104,14 +86,8 @@ def _is_unreal(clause: Clause) -> bool:
     )
     if "would" in helpers:
         return not (refuses or (clause.is_about_speaker and (clause.verb == "prefer" or "rather" in helpers)))
-    if "must" in helpers:
-        return clause.is_about_speaker or first_word(clause.subject) not in (
-            "the",
-            "all",
-            "every",
-            "our",
-            "my",
-        )
+    if "must" in helpers or ("should" in helpers and first_word(clause.subject) in ("all", "every")):
+        return first_word(clause.subject) not in ("the", "all", "every", "our", "my")
     return "will" not in helpers or not (refuses or _is_specific(clause.predicate))
 
 
@@ -139,41 +115,63 @@ def _tells_of_speaker(gist: Gist) -> bool:
     rest, roots = gist.tokens[1:], roots_of(gist.tokens)
     if not gist.clause.subject and not _is_note(gist):
         return False
-    if not _VITAL.isdisjoint(roots):
+    if not _VITAL.isdisjoint(roots) or (_is_routine(gist) and any(token.is_content for token in rest)):
         return True
     if gist.verb in ("think", "realise", "realize") and first_word(rest) in ("i", "my"):
         thought = parse(rest[:_LONGEST_THOUGHT])
         return gist.holds and thought.verb == "be" and _is_durable(thought, gist_of(thought, set(), None))
-    if kind := _PASSING.match(roots)[0]:
-        knows = gist.verb == "know" and any(token.name or token.has(lx.NATIONALITY) for token in rest[:1])
-        lasts = gist.verb == "feel" and not {"for", "since", "about"}.isdisjoint(roots) and len(roots) > 2
-        return knows or lasts or (kind == "lasting" and any(map(_is_substantial, rest[1:])))
+    if kind := _PASSING.match(roots)[0] or _PASSING.match(roots, _INTENTIONS.match(roots)[1])[0]:
+        knows = gist.verb == "know" and any(token.name or token.has(lx.NATIONALITY) for token in rest[:4])
+        return knows or (kind == "lasting" and any(map(_is_substantial, rest)))
     if _is_momentary(gist) or (not {"you", "your"}.isdisjoint(roots[1:3]) and gist.verb != "prefer"):
         return False
     if not rest:
-        return bool(gist.aspect) or (gist.tokens[0].is_content and gist.verb not in _NEEDS_OBJECT)
-    return _has_substance(gist, rest)
+        habit = (
+            gist.clause.tense == "present" and gist.tokens[0].is_content and gist.verb not in _NEEDS_OBJECT
+        )
+        return habit or bool(gist.aspect) or gist.verb in _MILESTONES - _NEEDS_OBJECT
+    return _describes(rest) if gist.verb == "be" else _has_substance(gist, rest)
+
+
+def _is_routine(gist: Gist) -> bool:
+    words = words_of(gist.clause.tokens)
+    weekly = any(token.has(lx.PLURAL) and token.root in lx.CALENDAR for token in gist.tokens)
+    recurs = weekly or bool(_ROUTINE.within(words))
+    return (
+        recurs
+        and gist.clause.tense == "present"
+        and gist.verb not in ("be", "need", "want")
+        and "you" not in words[:4]
+    )
+
+
+def _describes(rest: Tokens) -> bool:
+    """What follows "I am": a trait, or only a mood."""
+    described = [token.word for token in rest if token.word not in ("a", "bit", "little", "too")]
+    if described and described[0] not in _MOODS:
+        return any(map(_is_substantial, rest))
+    trait = first_word(rest[1:]) in ("of", "at") and any(map(_is_substantial, rest[2:]))
+    return trait or ("my" in described and bool(figure_kind(rest)))
 
 
 def _has_substance(gist: Gist, rest: Tokens) -> bool:
     what = noun_phrase(rest)[0]
-    if gist.verb == "be":
-        described = [token.word for token in rest if token.word not in ("so", "a", "bit", "little", "too")]
-        if not described or described[0] in _MOODS:
-            trait = first_word(rest[1:]) in ("of", "at") and any(map(_is_substantial, rest[2:]))
-            return trait or ("my" in described and bool(figure_kind(rest)))
-    elif gist.verb in ("need", "want") and first_word(rest) != "to":
+    opening, head = what[0].word, what[-1]
+    if gist.verb in ("need", "want") and opening != "to":
         # "I need a recipe" asks, and "I need wheelchair access" tells.
-        return first_word(rest) not in lx.ARTICLES | lx.PRONOUNS and all(map(_is_substantial, what))
-    elif gist.verb in ("prefer", "hate", "like", "love") and what[-1].has(lx.PLURAL) and what[0].is_content:
+        return what[0].is_content and all(map(_is_substantial, what))
+    if gist.aspect or (gist.verb in _TASTES and words_of(rest[:2]) == ["it", "when"]):
         return True
-    elif not gist.aspect and (
-        first_word(what) in _DEMONSTRATIVES or (what[-1].root in _EPHEMERA and what[0].word not in lx.LINKS)
-    ):
-        return _is_specific(rest) or (
-            gist.verb in _MILESTONES and what[-1].is_content and what[-1].root not in _EPHEMERA
+    if opening in _DEMONSTRATIVES:
+        return _is_specific(rest) or (gist.verb in _MILESTONES and _is_substantial(head))
+    if head.root in _EPHEMERA and opening not in lx.LINKS:
+        # "I skip breakfast" is a habit, and "I had breakfast" is not.
+        habit = gist.clause.tense == "present" and (
+            opening not in lx.ARTICLES or gist.verb == "prefer" or opening == "my"
         )
-    return any(map(_is_substantial, rest)) or bool(gist.aspect)
+        typed = any(_is_substantial(token) and not token.has(lx.ADJECTIVE) for token in what[-2:-1])
+        return head.root != "question" and (habit or typed or _is_specific(rest))
+    return any(_is_substantial(token) and token.word not in _MOODS for token in rest) or gist.verb in _PURSUITS
 
 
 def _is_note(gist: Gist) -> bool:
@@ -194,6 +192,8 @@ def _tells_of_another(gist: Gist) -> bool:
     words = words_of(subject)
     concerns_me = not _MINE.isdisjoint(words_of(rest))
     if words[0] in _VAGUE_SUBJECTS:
+        if words == ["everyone"] and gist.verb == "call":
+            return concerns_me
         introduces = words == ["this"] and any(token.name == "person" for token in rest[:1])
         counts = words in (["it"], ["there"]) and concerns_me and bool(figure_kind(rest))
         return gist.verb == "be" and (introduces or counts) and _EPHEMERA.isdisjoint(roots_of(rest))
@@ -205,6 +205,8 @@ def _tells_of_another(gist: Gist) -> bool:
     if head.root in _EPHEMERA and _LABELS.isdisjoint(words):
         owned = not _MINE.isdisjoint(words) and head.root not in ("question", "guess", "point")
         return owned and (_is_specific(rest) or (len(words) > 2 and bool(figure_kind(rest))))
+    if gist.verb == "be" and len(rest) == 1 and rest[0].word in _MOODS and not head.has(lx.HUMAN):
+        return False
     return not _MINE.isdisjoint(words) or _states_a_rule(gist, concerns_me)
 
 
@@ -215,7 +217,8 @@ def _states_a_rule(gist: Gist, concerns_me: bool) -> bool:
         return False
     if _is_specific(rest) or figure_kind(rest) or (concerns_me and gist.clause.tense == "present"):
         return True
-    if gist.verb == "be":
-        return key(subject[-1:]) in _LABELS
+    if gist.verb == "be" and gist.clause.tense != "modal":
+        coded = any(any(map(str.isdigit, token.word)) for token in rest)
+        return coded or key(subject[-1:]) in _LABELS
     definite = first_word(subject) in ("the", "all", "every")
     return definite and gist.holds and gist.clause.tense in ("present", "modal")
