@@ -29,7 +29,7 @@ class Scope:
         change = Change(self.snapshot())
         change.set_head(embedder=self.embedder.name)
         result = plan(change)
-        commit(change, change.head(), None, marks_unindexed=False)
+        commit(change, change.head(), marks_unindexed=False)
         return result
 
     def add(self, *contents, **fields):
