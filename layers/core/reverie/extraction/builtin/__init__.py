@@ -14,7 +14,7 @@ from reverie.extraction.builtin.dates import resolve_dates
 from reverie.extraction.builtin.discourse import Discourse, prose
 from reverie.extraction.builtin.foreign import durable_part, is_foreign
 from reverie.extraction.builtin.gist import Gist
-from reverie.extraction.builtin.lists import single_claims
+from reverie.extraction.builtin.lists import is_list, single_claims
 from reverie.extraction.builtin.names import mark_names
 from reverie.extraction.builtin.relations import relations_of
 from reverie.extraction.builtin.splitting import split
@@ -55,11 +55,12 @@ def read(content: str, occurred_at: int | None = None) -> Fact:
             statements += 1
             continue
         clauses = list(split(sentence))
-        statements += sum(bool(clause.tokens) for clause in clauses)
+        statements += sum(bool(clause.tokens) + is_list(clause) for clause in clauses)
         for clause in discourse.asserted(clauses, sentence):
             gist = discourse.gist(clause)
             relations += relations_of(clause.tokens, gist)
-            claims += claims_of(gist) if gist else []
+            parts = [discourse.gist(part) for part in single_claims(clause)] if is_list(clause) else [gist]
+            claims += (claim for part in parts if part for claim in claims_of(part))
     return _fact(content, names, relations, claims, says_more=statements > 1)
 
 

@@ -67,13 +67,10 @@ def took_over(gist: Gist, rest: Tokens) -> list[Reading]:
 
 
 def serves_as(gist: Gist, rest: Tokens) -> list[Reading]:
-    """ "I use Rust as my main language"."""
+    """Reads "I use Rust as my main language"."""
     attribute = after(rest, "as")
-    return (
-        _attribute(attribute, before(rest, "as"), gist)
-        if gist.is_state and owner_and_attribute(attribute)
-        else []
-    )
+    owned = first_word(attribute) in lx.POSSESSIVES
+    return _attribute(attribute, before(rest, "as"), gist) if gist.is_state and owned else []
 
 
 def _described(gist: Gist, rest: Tokens) -> list[Reading]:

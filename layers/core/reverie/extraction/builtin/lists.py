@@ -29,6 +29,10 @@ def single_claims(clause: Clause) -> list[Clause]:
     return [replace(parse(tokens), corrects=clause.corrects) for tokens in parts] if parts else [clause]
 
 
+def is_list(clause: Clause) -> bool:
+    return bool(_listed(clause))
+
+
 def _role_and_employer(clause: Clause) -> list[Tokens]:
     """Only the speaker's: other people need both to be told from their namesakes."""
     if words_of(clause.subject) != ["i"] or clause.tense != "present" or clause.lead or clause.helpers:

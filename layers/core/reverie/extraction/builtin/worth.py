@@ -171,7 +171,9 @@ def _has_substance(gist: Gist, rest: Tokens) -> bool:
         )
         typed = any(_is_substantial(token) and not token.has(lx.ADJECTIVE) for token in what[-2:-1])
         return head.root != "question" and (habit or typed or _is_specific(rest))
-    return any(_is_substantial(token) and token.word not in _MOODS for token in rest) or gist.verb in _PURSUITS
+    return (
+        any(_is_substantial(token) and token.word not in _MOODS for token in rest) or gist.verb in _PURSUITS
+    )
 
 
 def _is_note(gist: Gist) -> bool:

@@ -8,7 +8,8 @@ from reverie import clock
 from reverie.extraction import builtin
 from reverie.extraction.builtin import lexicon
 from reverie.extraction.builtin.dates import resolve_dates
-from reverie.extraction.builtin.tokens import is_foreign, tokenise
+from reverie.extraction.builtin.foreign import is_foreign
+from reverie.extraction.builtin.tokens import tokenise
 from reverie.extraction.facts import Exchange, Fact, Name, Relation
 from reverie.extraction.with_model.replacing import replaceable
 from reverie.extraction.with_model.replies import Proposal
