@@ -7,7 +7,7 @@ from msgspec import msgpack
 from reverie import clock
 from reverie.scope import keys
 from reverie.scope.commit import INDEX_LANE
-from reverie.store.protocol import Due, Key, Put, Row, Store, scan
+from reverie.store.protocol import Due, Key, Page, Put, Row, Store, scan
 
 # It sorts before every commit's marker, so a long backlog cannot hide it.
 _REINDEX = keys.UNINDEXED + "!"
@@ -23,12 +23,17 @@ class Backlog(NamedTuple):
     """While the whole scope is being indexed afresh, the seq that this has reached."""
 
 
-def read_backlog(store: Store, partition: str, most: int) -> Backlog:
+def read_backlog(store: Store, partition: str, most: int, read_ahead: Page | None = None) -> Backlog:
     """The oldest markers, until they name `most` memories or number as many."""
+    rows = (
+        read_ahead.rows
+        if read_ahead and not read_ahead.more
+        else scan(store, partition, keys.UNINDEXED, page_size=most + 2)
+    )
     markers: list[Row] = []
     seqs: set[int] = set()
     reindex_from = None
-    for row in scan(store, partition, keys.UNINDEXED, page_size=most + 2):
+    for row in rows:
         if row.key.sort == _REINDEX:
             reindex_from = row.number
         elif max(len(seqs), len(markers)) >= most:

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -66,7 +67,7 @@ class OpenSearchIndex:
 
     def _search_index(self, scope: Snapshot, query: Query, fits_table: bool) -> list[Hit]:
         # Markers come first: a row whose marker goes before this read was searchable before the query.
-        backlog = read_backlog(scope.store, scope.partition, MOST_UNINDEXED)
+        backlog = read_backlog(scope.store, scope.partition, MOST_UNINDEXED, scope.markers)
         if not backlog.whole:
             raise _NoAnswer("too many memories are waiting to be indexed")
         terms = query_terms(query.text)
@@ -75,9 +76,14 @@ class OpenSearchIndex:
         reads: list[Callable[[], Any]] = [partial(ask, depth), partial(scope.stored, sorted(backlog.seqs))]
         nominations, unindexed = scope.store.gather(reads)
         while True:
-            _require_complete(
-                scope, backlog, nominations.tally, unindexed, query.as_of is not None and fits_table
-            )
+            if not _is_complete(scope, nominations.tally, unindexed):
+                if scope.markers is not None and backlog.reindex_from is None:
+                    # Markers read beside the head may lack that of a commit which came between the two.
+                    return self._search_index(replace(scope, markers=None), query, fits_table)
+                _ask_to_reindex(scope, backlog)
+                raise _NoAnswer("this scope is being indexed afresh")
+            if query.as_of is not None and fits_table and _unaccounted(scope, nominations.tally, unindexed):
+                raise _NoAnswer("graph memories keep the superseded ones from being counted")
             shortlist = Shortlist(scope, query, nominations, unindexed)
             hits = shortlist.confirmed_hits()
             if len(hits) >= query.limit or nominations.exhaustive or shortlist.turned_away() < depth // 4:
@@ -98,22 +104,25 @@ class OpenSearchIndex:
             raise _NoAnswer(failure.cause) from None
 
 
-def _require_complete(
-    scope: Snapshot, backlog: Backlog, tally: Tally, unindexed: Sequence[Memory], needs_history: bool
-) -> None:
-    """An index that was lost answers as happily as a whole one, so its counts must agree with the head's."""
+def _is_complete(scope: Snapshot, tally: Tally, unindexed: Sequence[Memory]) -> bool:
+    """An index that was lost answers as readily as a whole one, so its counts must agree with the head's."""
     head = scope.head
-    missing = head.rows - tally.documents - len(unindexed)
-    # `rows` includes graph memories, which are never indexed. `counted` leaves them out, with the superseded.
-    missing_current = head.counted - tally.current - sum(memory.is_current for memory in unindexed)
-    gap = abs(missing) if head.kind == "smith" or not head.entities else abs(missing_current)
-    if tally.outdated or (gap and gap > _changed_since(scope)):
-        if backlog.reindex_from is None:
-            with suppress(ConditionFailed, Unavailable):
-                scope.store.transact([reindex_row(scope.partition, expect=ABSENT)])
-        raise _NoAnswer("this scope is being indexed afresh")
-    if missing and needs_history:
-        raise _NoAnswer("the superseded memories cannot be counted")
+    if head.entities and head.kind != "smith":
+        # `rows` may include graph memories, which are never indexed. `counted` is current memories alone.
+        gap = head.counted - tally.current - sum(memory.is_current for memory in unindexed)
+    else:
+        gap = _unaccounted(scope, tally, unindexed)
+    return not tally.outdated and (not gap or abs(gap) <= _changed_since(scope))
+
+
+def _unaccounted(scope: Snapshot, tally: Tally, unindexed: Sequence[Memory]) -> int:
+    return scope.head.rows - tally.documents - len(unindexed)
+
+
+def _ask_to_reindex(scope: Snapshot, backlog: Backlog) -> None:
+    if backlog.reindex_from is None:
+        with suppress(ConditionFailed, Unavailable):
+            scope.store.transact([reindex_row(scope.partition, expect=ABSENT)])
 
 
 def _changed_since(scope: Snapshot) -> int:
