@@ -8,7 +8,7 @@ import pytest
 from reverie.errors import ProviderNotConfigured
 from reverie.models.minilm_files import FOLDER_VARIABLE, TOKENIZER, fetch
 
-TEXTS = ["I keep bees", "", "[SEP] 猫 \x00", "word " * 2000]
+TEXTS = ["I keep bees", "", "[SEP] 猫 \x00", "word " * 2000] * 2
 
 
 def test_a_vector_is_of_unit_length_and_depends_on_neither_batch_nor_thread(minilm):

@@ -1,6 +1,8 @@
 """The built-in embedder: all-MiniLM-L6-v2, quantised to int8, on ONNX Runtime."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,8 @@ from reverie.models.spend import BUILTIN, Spend
 MODEL = "all-MiniLM-L6-v2"
 DIMENSIONS = 384
 _MAX_TOKENS = 320
+_SHARED_FROM = 8
+"""This many texts or more are shared out among the cores."""
 
 
 class MiniLM:
@@ -32,17 +36,15 @@ class MiniLM:
         self._session = onnxruntime.InferenceSession(
             str(folder / WEIGHTS), options, providers=["CPUExecutionProvider"]
         )
+        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="embed")
 
     def embed(self, texts: Sequence[str]) -> Embedded:
         # One run per text: the model scales its int8 activations over the whole input,
         # so in a batch a text's vector would depend on the others.
-        vectors = np.empty((len(texts), DIMENSIONS), np.float32)
-        tokens = 0
-        for row, text in enumerate(texts):
-            ids = self._tokenizer.encode(text, encode_special_tokens=True).ids
-            vectors[row] = self._embed_tokens(ids)
-            tokens += len(ids)
-        return Embedded(vectors, Spend(model=MODEL, provider=BUILTIN, input_tokens=tokens))
+        ids = [self._tokenizer.encode(text, encode_special_tokens=True).ids for text in texts]
+        each = self._threads.map if len(ids) >= _SHARED_FROM else map
+        vectors = np.array(list(each(self._embed_tokens, ids)), np.float32).reshape(len(ids), DIMENSIONS)
+        return Embedded(vectors, Spend(model=MODEL, provider=BUILTIN, input_tokens=sum(map(len, ids))))
 
     def _embed_tokens(self, ids: list[int]) -> Vectors:
         tokens = np.array([ids], np.int64)
