@@ -1,4 +1,4 @@
-"""The state machine that runs a job. It is plain data, so that an emulator can run the very same definition."""
+"""The state machine that runs a job, as plain data, so that an emulator can run the very same one."""
 
 from typing import Any
 
