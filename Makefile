@@ -3,12 +3,12 @@ BIN := .venv/bin
 UV := .tools/bin/uv
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: serve test lint bench lock
+.PHONY: serve test lint bench lock browser openapi
 
 serve: .venv/.runtime
 	@$(BIN)/reverie serve $(ARGS)
 
-test: lint
+test: browser lint
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.dev
@@ -16,6 +16,12 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+browser: .venv/.dev
+	@$(BIN)/python -m tests.support.browser
+
+openapi: .venv/.runtime
+	$(BIN)/python -m reverie.api.openapi docs/openapi.json
 
 bench: .venv/.dev
 	$(BIN)/python -m bench $(ARGS)
