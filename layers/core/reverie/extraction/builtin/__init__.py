@@ -1,7 +1,7 @@
 """The extractor that needs no model: a small grammar of English over the word classes in data/.
 
-Text becomes `tokens`, with `names` marked. `splitting`, `discourse` and `lists` make clauses that stand alone,
-and `worth` keeps the durable ones. The `gist` of each gives its `claims` and `relations`.
+Text becomes `tokens`, with `names` marked. `splitting`, `discourse` and `lists` make clauses that stand
+alone, and `worth` keeps the durable ones. The `gist` of each gives its `claims` and `relations`.
 """
 
 from collections.abc import Iterable, Iterator

@@ -29,7 +29,7 @@ _SINGLE = lx.words("nouns.single")
 _SEVERAL = lx.words("nouns.several")
 _MANY_PEOPLE = lx.words("nouns.relatives", "nouns.one_of_many") - lx.words("nouns.only_one")
 _TITLED = lx.words("nouns.titled")
-_DIRECTIONS = ("up", "down", "back", "over", "forward", "out", "here")
+_DIRECTIONS = ("up", "down", "back", "over", "forward", "out", "here", "on")
 
 
 def is_(gist: Gist, rest: Tokens) -> list[Reading]:
@@ -38,6 +38,8 @@ def is_(gist: Gist, rest: Tokens) -> list[Reading]:
         return changed(_attribute(subject, after(rest, "to"), replace(gist, aspect="start")))
     if not rest or not gist.is_state or gist.verb != "be":
         return []
+    if words_of(rest[:2]) == ["something", "i"] and roots_of(rest[2:]) in (["like"], ["love"], ["enjoy"]):
+        return [reading._replace(owner=[]) for reading in habits.likes(gist, subject)]
     if owner_and_attribute(subject) or not (gist.clause.is_about_speaker or name_at(subject[-1:])):
         readings = _attribute(subject, rest, gist)
         if readings or not _is_being(subject):
@@ -50,7 +52,7 @@ def _is_being(subject: Tokens) -> bool:
 
 
 def _inverted(gist: Gist, rest: Tokens) -> list[Reading]:
-    """ "Rust is my main language"."""
+    """Reads "Rust is my main language"."""
     subject = gist.clause.subject
     if (
         gist.clause.is_about_speaker
@@ -70,7 +72,11 @@ def serves_as(gist: Gist, rest: Tokens) -> list[Reading]:
     """Reads "I use Rust as my main language"."""
     attribute = after(rest, "as")
     owned = first_word(attribute) in lx.POSSESSIVES
-    return _attribute(attribute, before(rest, "as"), gist) if gist.is_state and owned else []
+    return (
+        _attribute(attribute, before(rest, "as"), gist)
+        if (gist.is_state or gist.verb not in ("use", "have")) and owned
+        else []
+    )
 
 
 def _described(gist: Gist, rest: Tokens) -> list[Reading]:
@@ -96,7 +102,7 @@ def turned(gist: Gist, rest: Tokens) -> list[Reading]:
         return []
     return changed(
         [Reading("age", Value(key(rest[:1])))]
-        if is_figure(rest[0]) and gist.verb == "turn"
+        if is_figure(rest[0]) and gist.verb == "turn" and len(noun_phrase(rest)[0]) == 1
         else situation.state(rest, gist)
     )
 
@@ -190,6 +196,8 @@ def _plain_value(nouns: Tokens, value: Tokens) -> list[Reading]:
     head = key(noun_phrase(nouns)[0]).rpartition(" ")[2]
     what = noun_phrase(value)[0]
     kind = figure_kind(value)
+    if head in _SINGLE and not {"a", "an"}.isdisjoint(words_of(value[:2])) and not is_figure(value[0]):
+        return []
     if (
         last.name
         or head in _MANY_PEOPLE
@@ -207,9 +215,9 @@ def _plain_value(nouns: Tokens, value: Tokens) -> list[Reading]:
     if not kind:
         named = any(token.name or not token.has(lx.ORDINARY) for token in what)
         located = what[0].word in lx.PREPOSITIONS
-        if not (named or (head in _SINGLE and not located and not is_description(what))) or (
-            named and what[-1].has(lx.NATIONALITY) and not what[-1].name
-        ):
+        if not (
+            named or (head in _SINGLE and not located and (head == "status" or not is_description(what)))
+        ) or (named and what[-1].has(lx.NATIONALITY) and not what[-1].name):
             return []
         kind = "place" if located else "name"
     sole = head in _SINGLE or kind not in ("name", "place")
@@ -230,7 +238,7 @@ def _plain_value(nouns: Tokens, value: Tokens) -> list[Reading]:
 
 
 def _occasion(value: Tokens, kind: str) -> str:
-    """ "At 9 on Mondays" says nothing of other days, nor "3 hours long" of the price."""
+    """A value of "at 9 on Mondays" says nothing of other days, nor "3 hours long" of the price."""
     if kind == "number":
         return key([token for token in value if token.has(lx.NOUN) and not token.has(lx.NUMBER + REDACTED)])
     weekdays = [
@@ -240,20 +248,27 @@ def _occasion(value: Tokens, kind: str) -> str:
 
 
 def changed_to(gist: Gist, rest: Tokens) -> list[Reading]:
-    """ "Moved to Porto", "changed my email to …" or "switched from Vim to Emacs as my editor"."""
+    """Reads "moved to Porto", "changed my email to …" or "switched from Vim to Emacs as my editor"."""
     under_way = gist.clause.tense == "ongoing" and gist.verb == "switch" and "next" not in words_of(rest)
-    what = [token for token in before(rest, "to", "from", "for") if token.word not in _DIRECTIONS]
-    target, source = after(rest, "to"), noun_phrase(after(rest, "from"))[0]
+    what = [
+        token for token in before(rest, "to", "into", "from", "for", "as") if token.word not in _DIRECTIONS
+    ]
+    target, source = after(rest, "to", "into"), noun_phrase(after(rest, "from"))[0]
     if not (gist.is_event or (under_way and gist.holds)) or not target:
         return []
-    if key(what) in ("role", "company", "house", "home", "move") and gist.verb != "change":
+    if key(what) in ("role", "company", "house", "home", "move") and (
+        gist.verb != "change" or name_at(target)
+    ):
         what = []
     readings = _new_value(replace(gist, aspect="start"), what, target, source)
-    return changed(readings) + ended(habits.choice(source, "use")) if readings else []
+    if not readings:
+        return []
+    given_up = habits.choice(source, "use") + (situation.job(source, [], gist) if name_at(source) else [])
+    return changed(readings) + ended(given_up)
 
 
 def replaced(gist: Gist, rest: Tokens) -> list[Reading]:
-    old, new = before(rest, "with", "for"), after(rest, "with", "for")
+    old, new = before(rest, "with", "for", "in"), after(rest, "with", "for", "of")
     if not (gist.is_event and name_at(old) and name_at(new)):
         return []
     return changed(habits.choice(new, "switch")) + ended(habits.choice(old, "use"))

@@ -86,7 +86,7 @@ def _claim(reading: Reading, gist: Gist) -> Claim | None:
 
 
 def _denies_only_part(gist: Gist) -> bool:
-    """ "I don't drink much tea" or "I hate this coffee"."""
+    """As in "I don't drink much tea" or "I hate this coffee"."""
     particular = first_word(gist.tokens[1:]) in ("the", "this", "that", "these", "those", *lx.POSSESSIVES)
     return particular or ("partly" in gist.cues and not gist.holds)
 

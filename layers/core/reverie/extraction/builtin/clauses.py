@@ -60,7 +60,7 @@ class Clause:
             return "past"
         if verb.has(lx.GERUND) and not verb.has(lx.BASE):
             return "ongoing"
-        inflected = verb.has(lx.PAST) and verb.root not in (verb.word, "be")
+        inflected = (verb.has(lx.PAST) and verb.root not in (verb.word, "be")) or verb.word in ("quit", "set")
         return "past" if inflected and not auxiliary else "present"
 
     @property

@@ -39,7 +39,8 @@ _STEPS = {"last": -1, "this": 0, "next": 1}
 _COUNT = rf"\d{{1,3}}|{'|'.join(_COUNTS)}"
 _UNIT = "day|week|month|year"
 _RELATIVE = re.compile(
-    rf"\b(?:(?P<link>in|since|until|till|by|from|to|for|of|before|after|on|the|my|our|every) )?(?:(?P<day>{'|'.join(_DAYS)})"
+    rf"\b(?:(?P<link>in|since|until|till|by|from|to|for|of|before|after|on|the|my|our|every) )?"
+    rf"(?:(?P<day>{'|'.join(_DAYS)})"
     rf"|(?P<step>last|this|next) (?P<period>weekend|week|month|year|{'|'.join(_WEEKDAYS + _MONTHS)})"
     rf"|(?P<back>{_COUNT}) (?P<back_unit>{_UNIT})s? ago"
     rf"|in (?P<ahead>{_COUNT}) (?P<ahead_unit>{_UNIT})s?(?:'? time| from now))\b(?!['’]s)",

@@ -44,13 +44,18 @@ class Discourse:
         self.in_earnest = True
         """False once the rest of the message is a pretence, or material for a task."""
         self._in_quotes = False
+        self._about_another = False
         self._person: Tokens = []
         self._thing: Tokens = []
         self._place: Tokens = []
 
     def gist(self, clause: Clause) -> Gist | None:
         """Of a clause from the sentence in hand, if it has a verb."""
-        return gist_of(clause, self._topics, self._year) if clause.predicate else None
+        # After "My sister got married", a bare "Moved to Porto" could be about either of us.
+        unclear = (
+            {"doubt"} if self._about_another and not clause.subject and clause.mood == "statement" else set()
+        )
+        return gist_of(clause, self._topics | unclear, self._year) if clause.predicate else None
 
     def asserted(self, clauses: list[Clause], sentence: Tokens) -> Iterator[Clause]:
         """The clauses that are neither asked, supposed nor quoted, with their pronouns resolved."""
@@ -123,6 +128,8 @@ class Discourse:
         names = names_in(rest)
         self._place = next((name for name in names if name[0].name in ("place", "org")), self._place)
         what = _object(clause)
+        if clause.subject:
+            self._about_another = _is_someone(clause.subject)
         owned = [rest[at : at + 2] for at, token in enumerate(rest) if token.word in ("my", "our")]
         candidates = (before(clause.subject, "'s"), *names, what, *owned)
         if people := [phrase for phrase in candidates if _is_someone(phrase)]:
@@ -156,7 +163,7 @@ def _is_someone(phrase: Tokens) -> bool:
 
 
 def _tells_while_asking(clause: Clause, sentence: list[str]) -> bool:
-    """ "Did I mention that I have a twin?", "What can I cook, given that I'm vegan?" or "Can you always…?"."""
+    """As in "Did I mention my twin is a vet?" or "What can I cook, given that I'm vegan?"."""
     if clause.mood == "command" or clause.joined_by in ("because", "since", "given"):
         return True
     opening = sentence[: len(sentence) - len(clause.tokens)][:6]

@@ -13,10 +13,11 @@ from reverie.extraction.builtin.tokens import PUNCTUATION, Tokens, first_word, r
 from reverie.extraction.builtin.values import Force, Value
 
 _CUES = Phrases.of("cues", "change addition filler doubt")
-_SETTING = Phrases.of("cues", "remote momentary mainly partly")
+_SETTING = Phrases.of("cues", "remote momentary mainly partly no_more")
 _ASPECTS = Phrases.of("verbs", "stop start")
 _LIMITS = lx.words("cues.limits")
 _ASIDES = Phrases.of("cues", "asides")
+_HABIT_ASIDES = ("because", "since", "last", "yesterday", "every", "daily", "weekly", "twice")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -51,7 +52,9 @@ class Gist:
     @property
     def is_event(self) -> bool:
         """It has happened. A plan is no change yet."""
-        done = self.clause.tense in ("past", "perfect") or self.tokens[0].word in ("got", "quit")
+        done = (
+            self.clause.tense in ("past", "perfect") or self.tokens[0].word == "got" or self.aspect == "start"
+        )
         return self.holds and (done or (self.verb == "be" and self.clause.tense == "present"))
 
 
@@ -104,7 +107,7 @@ def _names_distant_year(tokens: Tokens, year: int | None) -> bool:
 
 
 def _sets_a_scene(lead: Tokens, clause: Clause) -> bool:
-    """ "On weekends" limits what follows. "Last week" and "As a nurse" do not."""
+    """A lead like "On weekends" limits what follows. "Last week" and "As a nurse" do not."""
     words = words_of(lead)
     if not key(lead) and first_word(lead) not in ("when", "whenever"):
         return False
@@ -174,14 +177,8 @@ def circumstances(tail: Tokens, gist: Gist) -> tuple[str, Force]:
     return "", "sole" if timed or _ASIDES.match(roots_of(tail))[0] else "weak"
 
 
-def qualifier(tail: Tokens) -> str:
-    """What narrows a taste or a habit, such as "in the rain"."""
-    aside = first_word(tail) in ("because", "since", "last", "yesterday", "every", "daily", "weekly", "twice")
-    dated = any(
-        token.word in lx.CALENDAR or token.word == "ago" or _YEAR.fullmatch(token.word) for token in tail
-    )
-    return (
-        ""
-        if aside or (dated and first_word(tail) != "on") or first_word(tail) in PAUSES
-        else key(tail, linked=True)
-    )
+def qualifier(tail: Tokens, dated: bool = False) -> str:
+    """What narrows a taste or a habit, such as "in the rain". After an event, a date only says when."""
+    aside = first_word(tail) in _HABIT_ASIDES or first_word(tail) in PAUSES
+    is_date = any(t.word in lx.CALENDAR or t.word == "ago" or _YEAR.fullmatch(t.word) for t in tail)
+    return "" if aside or (dated and is_date) else key(tail, linked=True)

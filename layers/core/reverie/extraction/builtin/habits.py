@@ -40,7 +40,14 @@ def _stance(gist: Gist, rest: Tokens, liking: bool) -> list[Reading]:
         what = what[1:]
     if len(what) > 1 and what[-1].word == "best" and liking:
         return choice(what[:-1], "favourite")
-    return [Reading(f"like {key(what)}", Value(scope=qualifier(tail)), liking, changes=began)]
+    return [
+        Reading(
+            f"like {key(what)}",
+            Value(scope=qualifier(tail, began or bool(gist.aspect))),
+            liking,
+            changes=began,
+        )
+    ]
 
 
 def choice(tokens: Tokens, facet: str) -> list[Reading]:
@@ -49,7 +56,7 @@ def choice(tokens: Tokens, facet: str) -> list[Reading]:
     if first_word(tail) in ("in", "with") and what[0].has(lx.GERUND) and kind_of(noun_phrase(tail[1:])[0]):
         what, tail = noun_phrase(tail[1:])
     text = key(what)
-    scope = "" if first_word(tail) == "of" else qualifier(tail)
+    scope = "" if first_word(tail) in ("of", "as") else qualifier(tail, dated=facet == "switch")
     if not text:
         return []
     if kind := kind_of(what):
@@ -74,7 +81,8 @@ def prefers(gist: Gist, rest: Tokens) -> list[Reading]:
     if kind_of(what) and kind_of(what) == kind_of(other) and not kind_of(what).startswith("language"):
         return choice(what + tail, "preferred")
     pair = " ".join(sorted([key(what), key(other)]))
-    return [Reading(f"choice {pair}", Value(key(what), "preferred", qualifier(tail)))]
+    dethroned = ended(choice(other + tail, "preferred")) if "change" in gist.cues else []
+    return [Reading(f"choice {pair}", Value(key(what), "preferred", qualifier(tail))), *dethroned]
 
 
 def uses(gist: Gist, rest: Tokens) -> list[Reading]:
@@ -90,7 +98,7 @@ def uses(gist: Gist, rest: Tokens) -> list[Reading]:
 
 
 def stopped(gist: Gist, rest: Tokens) -> list[Reading]:
-    return _given_up(gist, rest, Value(scope=qualifier(noun_phrase(rest)[1])))
+    return _given_up(gist, rest, Value(scope=qualifier(noun_phrase(rest)[1], dated=True)))
 
 
 def parted_with(gist: Gist, rest: Tokens) -> list[Reading]:
@@ -115,7 +123,7 @@ def _given_up(gist: Gist, rest: Tokens, value: Value) -> list[Reading]:
 
 
 def _is_passing(gist: Gist) -> bool:
-    """ "I'm not drinking coffee" may be true of this afternoon only."""
+    """A denial like "I'm not drinking coffee" may be true of this afternoon only."""
     ongoing = gist.clause.tense == "ongoing" and not gist.holds and "change" not in gist.cues
     return ongoing or ("momentary" in gist.cues and not gist.holds)
 
@@ -140,7 +148,7 @@ def does(gist: Gist, rest: Tokens) -> list[Reading]:
         facet = "do"
     counted = facet == "have" and rest[:1] == figures and not tail
     force: Force = "sole" if counted or not figures or (gist.verb in _MEASURES and not key(tail)) else "cued"
-    value = Value(key(figures), facet, qualifier(tail), force if gist.holds else "sole")
+    value = Value(key(figures), facet, qualifier(tail, bool(gist.aspect)), force if gist.holds else "sole")
     return [Reading(f"do {_activity(key(what))}", value)] if key(what) else []
 
 

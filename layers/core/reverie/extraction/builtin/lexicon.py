@@ -1,4 +1,4 @@
-"""What is known about single words: the open classes from the lexicon, the closed ones from the vocabulary."""
+"""What is known of single words: the open classes from the lexicon, the closed ones from the vocabulary."""
 
 import re
 import tomllib

@@ -57,7 +57,7 @@ def _role_and_employer(clause: Clause) -> list[Tokens]:
 
 
 def _listed(clause: Clause) -> list[Tokens]:
-    """ "I like hiking and knitting" is two facts, since either can end."""
+    """Makes two facts of "I like hiking and knitting", since either can end."""
     start = _LISTING.match(roots_of(clause.predicate[:6]))[1]
     listed = [token for token in clause.predicate[start:] if token.word not in (".", "!")]
     words = words_of(listed)

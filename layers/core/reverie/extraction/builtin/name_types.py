@@ -40,7 +40,7 @@ class Surroundings:
         return 0 <= at < len(self.tokens) and self.tokens[at].has(marks)
 
     def text(self, at: int, end: int) -> str:
-        return " ".join(token.word for token in self.tokens[at:end])
+        return " ".join(token.word for token in self.tokens[at:end] if token.word != ".")
 
     def cue_before(self, at: int) -> str:
         return _BEFORE.ending_at(self._roots, at)

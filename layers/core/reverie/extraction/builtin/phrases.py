@@ -93,7 +93,7 @@ def is_figure(token: Token) -> bool:
 
 
 def is_description(what: Tokens) -> bool:
-    """ "Broken" or "slow", as against the name of a thing."""
+    """Such as "broken" or "slow", as against the name of a thing."""
     last = what[-1]
     adjective = last.has(lx.MOSTLY_ADJECTIVE) or (
         last.has(lx.ADJECTIVE + lx.ADVERB) and not last.has(lx.NOUN)

@@ -72,7 +72,7 @@ def _adjacent(tokens: Tokens) -> Iterator[Link]:
 
 
 def _attributed(subject: Tokens, rest: Tokens) -> Iterator[Link]:
-    """ "Zap's office is Berlin", "Marcus is Ana's manager" and "Noor is a nurse at Elm Clinic"."""
+    """Reads "Zap's office is Berlin", "Marcus is Ana's manager" and "Noor is a nurse at Elm Clinic"."""
     for phrase, value in ((subject, rest[first_word(rest) == "in" :]), (rest, subject)):
         if parts := owner_and_attribute(phrase):
             noun = key(noun_phrase(parts[1])[0]).rpartition(" ")[2]

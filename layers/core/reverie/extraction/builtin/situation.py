@@ -75,7 +75,7 @@ def state(tokens: Tokens, gist: Gist) -> list[Reading]:
 
 
 def is_occupation(role: Tokens) -> bool:
-    """ "A senior nurse" is one. "A decent cook" and "my doctor" are not."""
+    """True of "a senior nurse", but not of "a decent cook" or "my doctor"."""
     title = before(role, "of")
     if not title or title[-1].word not in _OCCUPATIONS or title[0].word in lx.POSSESSIVES:
         return False
@@ -93,6 +93,8 @@ def is_occupation(role: Tokens) -> bool:
 
 def lives(gist: Gist, rest: Tokens) -> list[Reading]:
     between = before(rest, "in", "of")
+    if gist.clause.auxiliary == "can":
+        return []
     dwelling = bool(between) and between[-1].root in DWELLINGS
     if gist.verb == "have" and not (dwelling and between[-1].root in ("flat", "apartment")):
         return []
@@ -101,8 +103,8 @@ def lives(gist: Gist, rest: Tokens) -> list[Reading]:
     readings = home(after(rest, "in", "of"), gist)
     if gist.verb == "settle" and gist.is_event:
         return changed(readings)
-    if gist.verb in ("have", "stay"):
-        # Either may be a second home or a visit.
+    if gist.verb in ("have", "stay") or (gist.verb == "rent" and key(between[-1:]) in ("cottage", "studio")):
+        # It may be a second home or a visit.
         return [reading.forced("weak") for reading in readings] if gist.clause.tense == "present" else []
     if gist.verb == "be" and words_of(gist.clause.subject) == ["we"]:
         return [reading.forced("cued") for reading in readings]
@@ -110,8 +112,8 @@ def lives(gist: Gist, rest: Tokens) -> list[Reading]:
 
 
 def is_in(gist: Gist, rest: Tokens) -> list[Reading]:
-    """ "I'm in Porto now" may be a visit, unless the message has told of a move."""
-    means_home = "moving" in gist.cues or (not gist.holds and "momentary" not in gist.cues)
+    """A bare "I'm in Porto now" may be a visit, unless the message has told of a move."""
+    means_home = "moving" in gist.cues or (not gist.holds and "no_more" in gist.cues)
     named = any(token.name == "place" for token in rest[:2])
     return home(rest, gist) if named and means_home and gist.is_state and "change" in gist.cues else []
 
@@ -121,17 +123,14 @@ def works_on(gist: Gist, rest: Tokens) -> list[Reading]:
 
 
 def works_at(gist: Gist, rest: Tokens) -> list[Reading]:
-    return job(rest, after(rest, "as"), gist) if gist.is_state else []
+    return job(rest, after(rest, "as"), gist) if gist.is_state and gist.clause.auxiliary != "can" else []
 
 
 def is_at(gist: Gist, rest: Tokens) -> list[Reading]:
-    """ "I'm with Globex now" names an employer, and "I'm at Globex" may only be a visit."""
+    """Unlike "I've been with Globex for years", a bare "I'm at Globex now" may only be a visit."""
     named = bool(rest) and rest[0].name in ("org", "entity") and not rest[-1].has(lx.NUMBER)
-    lasting = gist.clause.tense == "perfect" or "change" in gist.cues
-    visits = (
-        gist.holds and gist.clause.tense == "present" and not gist.about_work and gist.tokens[1].word == "at"
-    )
-    return works_at(gist, rest) if named and lasting and not visits and "momentary" not in gist.cues else []
+    lasting = gist.clause.tense == "perfect" or "no_more" in gist.cues or (gist.about_work and gist.holds)
+    return works_at(gist, rest) if named and lasting and "momentary" not in gist.cues else []
 
 
 def took_job(gist: Gist, rest: Tokens) -> list[Reading]:
@@ -141,6 +140,8 @@ def took_job(gist: Gist, rest: Tokens) -> list[Reading]:
         return [reading.forced("added") for reading in joined]
     name = name_at(rest)
     is_firm = name and name[0].name in ("org", "entity") and name[-1].word not in _PASTIMES | SCHOOLS
+    if first_word(rest[len(name) :]) == "'s" or (name and name[-1].word.endswith("gym")):
+        return []
     if not is_firm and not {"role", "work"} & set(key(gist.tokens[: -len(rest)]).split()):
         return []
     readings = job(rest, after(rest, "as"), gist)
@@ -154,7 +155,11 @@ def works_as(gist: Gist, rest: Tokens) -> list[Reading]:
 def became(gist: Gist, rest: Tokens) -> list[Reading]:
     if not gist.is_event:
         return []
-    if "promote" in roots_of(gist.tokens[:2]) or is_occupation(noun_phrase(rest)[0]):
+    role = before(noun_phrase(rest)[0], "of")
+    promoted = "promote" in roots_of(gist.tokens[:2]) and any(
+        t.has(lx.HUMAN) or t.word in _RANKS or t.word in _OCCUPATIONS for t in role[-1:]
+    )
+    if promoted or is_occupation(role):
         return changed(job(after(rest, "at"), rest, gist))
     return changed(state(rest, gist))
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin.clauses import PERSONAL_VERBS, SPEECH_VERBS, Clause, parse
+from reverie.extraction.builtin.lexicon import Phrases
 from reverie.extraction.builtin.phrases import PAUSES
 from reverie.extraction.builtin.tokens import PUNCTUATION, QUOTES, Tokens, first_word, names_in, words_of
 
@@ -16,6 +17,7 @@ _NOT_BEFORE_CLAUSE = (
 _REQUESTS = lx.words("talk.requests")
 _REPORTING = SPEECH_VERBS | {"write", "text", "reply", "post"}
 _WHERE = (["where", "he"], ["where", "she"])
+_PAIRS = Phrases.of("nouns", "pairs")
 _WINDOW = 32
 """How far a decision looks each way, which keeps splitting linear."""
 
@@ -58,7 +60,7 @@ def _described_person(head: Clause, before: Tokens, following: Tokens) -> Tokens
 
 def _may_divide(sentence: Tokens, at: int) -> bool:
     token, previous = sentence[at], sentence[at - 1]
-    if token.name:
+    if token.name or _PAIRS.match(words_of(sentence[at - 1 : at + 2]))[0]:
         return False
     if token.word in _JOINERS or (token.word == "who" and previous.name == "person"):
         return token.word != "-" or token.spaced
@@ -163,6 +165,9 @@ def _elided(head: Clause, clause: Clause, joiner: str) -> Tokens | None:
     if clause.mood == "fragment":
         return _elided_from_fragment(head, clause.tokens[len(clause.lead) :], be) if joiner != "," else None
     verb, rest = clause.predicate[0], clause.predicate[1:]
+    if head.verb in SPEECH_VERBS or "who" in words_of(head.predicate):
+        # In "I heard Tom quit and joined Zap", it is Tom who joined.
+        return None
     if verb.word == verb.root and not clause.auxiliary and (head.tense == "modal" or _embeds_a_verb(head)):
         # In "I'll call and book a table", nothing is booked yet.
         return None

@@ -169,11 +169,15 @@ def _has_substance(gist: Gist, rest: Tokens) -> bool:
         habit = gist.clause.tense == "present" and (
             opening not in lx.ARTICLES or gist.verb == "prefer" or opening == "my"
         )
-        typed = any(_is_substantial(token) and not token.has(lx.ADJECTIVE) for token in what[-2:-1])
-        return head.root != "question" and (habit or typed or _is_specific(rest))
+        return head.root != "question" and (habit or _is_typed(what) or _is_specific(rest))
     return (
         any(_is_substantial(token) and token.word not in _MOODS for token in rest) or gist.verb in _PURSUITS
     )
+
+
+def _is_typed(phrase: Tokens) -> bool:
+    """A noun before it makes a vague noun definite: "gluten problem", "deploy day"."""
+    return any(_is_substantial(token) and not token.has(lx.ADJECTIVE) for token in phrase[-2:-1])
 
 
 def _is_note(gist: Gist) -> bool:
@@ -204,7 +208,7 @@ def _tells_of_another(gist: Gist) -> bool:
     head = noun_phrase(subject)[0][-1]
     if _is_momentary(gist) or not (key(rest) or gist.verb in _MILESTONES):
         return False
-    if head.root in _EPHEMERA and _LABELS.isdisjoint(words):
+    if head.root in _EPHEMERA and _LABELS.isdisjoint(words) and not _is_typed(noun_phrase(subject)[0]):
         owned = not _MINE.isdisjoint(words) and head.root not in ("question", "guess", "point")
         return owned and (_is_specific(rest) or (len(words) > 2 and bool(figure_kind(rest))))
     if gist.verb == "be" and len(rest) == 1 and rest[0].word in _MOODS and not head.has(lx.HUMAN):
@@ -213,11 +217,15 @@ def _tells_of_another(gist: Gist) -> bool:
 
 
 def _states_a_rule(gist: Gist, concerns_me: bool) -> bool:
-    """ "The client wants PDFs" and "Standups are at 9", but not "The sky is blue"."""
+    """True of "The client wants PDFs" and "Standups are at 9", but not of "The sky is blue"."""
     rest, subject = gist.tokens[1:], gist.clause.subject
     if gist.clause.tense == "ongoing" or _PASSING.match([gist.verb])[0] == "passing":
         return False
-    if _is_specific(rest) or figure_kind(rest) or (concerns_me and gist.clause.tense == "present"):
+    if (
+        _is_specific(rest)
+        or figure_kind(rest)
+        or (concerns_me and gist.clause.tense in ("present", "perfect"))
+    ):
         return True
     if gist.verb == "be" and gist.clause.tense != "modal":
         coded = any(any(map(str.isdigit, token.word)) for token in rest)

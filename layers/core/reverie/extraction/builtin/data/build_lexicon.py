@@ -38,9 +38,9 @@ def add_words(wordnet: Path) -> None:
         for row in rows(wordnet / f"index.{part}"):
             word, senses = row[0], [synsets[offset] for offset in row[-int(row[2]) :]]
             common = [sense for sense in senses if word in (w.split("(")[0] for w in spellings(sense))]
-            if not common and senses[0][1] == LOCATIONS and "@i" in senses[0]:
-                flags[word.replace("_", " ")].add("P")
-            elif re.fullmatch(r"[a-z]{2,}", word):
+            if any(sense[1] == LOCATIONS and "@i" in sense for sense in senses[: 1 + len(common)]):
+                flags[word.replace("_", " ").replace(".", "")].add("P")
+            if re.fullmatch(r"[a-z]{2,}", word):
                 if common:
                     flags[word] |= {flag, NOUN_CLASSES.get(common[0][1], flag)}
                 elif flag == "a":
@@ -88,7 +88,7 @@ def add_places() -> None:
 
     regions = {word for word, marks in flags.items() if "P" in marks}
     for town in sorted(load("cities5000"), key=lambda town: int(str(town["population"]))):
-        name, people = key(str(town["name"])), int(str(town["population"]))
+        name, people = key(str(town["name"])).replace(".", ""), int(str(town["population"]))
         # Yorkshire is not the small American town of that name.
         least = 30_000 if name in regions else 5_000 if town["countrycode"] in ENGLISH_COUNTRIES else 15_000
         if people >= least and re.fullmatch(r"[^\W\d][\w-]+( [^\W\d]+){0,2}", name):
