@@ -126,12 +126,16 @@ def _extract(
             [memory.content for memory in known],
             instructions=turn.extraction.prompt or tenant.settings.extraction_prompt,
         )
-    return [_with_claims(fact) for fact in facts], known, spend.plus(search) if search else spend
+    return (
+        [_with_claims(fact, turn.occurred_at) for fact in facts],
+        known,
+        spend.plus(search) if search else spend,
+    )
 
 
-def _with_claims(fact: Fact) -> Fact:
+def _with_claims(fact: Fact, occurred_at: int) -> Fact:
     """Claims catch a change that the model was not shown, such as one that raced with this request."""
-    reading = builtin.read(fact.content)
+    reading = builtin.read(fact.content, occurred_at)
     return replace(fact, claims=reading.claims, says_more=reading.says_more)
 
 
