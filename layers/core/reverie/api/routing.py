@@ -60,6 +60,18 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
+class Reply:
+    """For the OpenAPI document: a success that a route's status and reply model do not describe."""
+
+    status: int
+    model: Any = None
+    media_type: str = "application/json"
+
+
+EVENT_STREAM = Reply(200, media_type="text/event-stream")
+
+
+@dataclass(frozen=True, slots=True)
 class Route:
     method: str
     path: str
@@ -72,6 +84,7 @@ class Route:
     request_model: type[BaseModel] | None
     reply_model: Any
     """A model, a list of models, or None for a handler that only builds its own `Response`."""
+    other_replies: tuple[Reply, ...] = ()
 
     @property
     def reads_query(self) -> bool:
@@ -92,6 +105,7 @@ class Router:
         access: tuple[Access, ...] | None = None,
         permission: str | None = None,
         reply: Any = None,
+        also: tuple[Reply, ...] = (),
     ) -> Callable[[Handler], Handler]:
         """`reply` documents a handler that returns a `Response`. Otherwise its annotation says."""
 
@@ -107,6 +121,7 @@ class Router:
                 permission,
                 hints[model_names[0]] if model_names else None,
                 reply or (None if hints["return"] is Response else hints["return"]),
+                also,
             )
             self.routes.append(route)
             return handler

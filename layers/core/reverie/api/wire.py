@@ -1,7 +1,7 @@
 """What all wire models share: naming, limits, and how values are read and written."""
 
 import math
-from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
@@ -11,13 +11,16 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
     PlainSerializer,
     StringConstraints,
     WithJsonSchema,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
-from pydantic_core import to_json
+from pydantic_core import CoreSchema, to_json
+from pydantic_core.core_schema import no_info_after_validator_function
 
 from reverie import clock
 from reverie.errors import PayloadTooLarge
@@ -66,10 +69,26 @@ def cost_of(spend: Spend) -> dict[str, Any]:
     return {"cost_usd": spend.cost_usd, "model": spend.model, "provider": spend.provider}
 
 
-def clamped(low: N, high: N) -> AfterValidator:
+@dataclass(frozen=True, slots=True, eq=False)
+class _Clamped:
+    low: float
+    high: float
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return no_info_after_validator_function(
+            lambda number: max(self.low, min(self.high, number)), handler(source)
+        )
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        # `minimum` and `maximum` would promise a refusal.
+        return {**handler(schema), "x-clamped": [self.low, self.high]}
+
+
+def clamped(low: N, high: N) -> _Clamped:
     """Numbers out of bounds are brought within them, not refused."""
-    clamp: Callable[[N], N] = lambda number: max(low, min(high, number))  # noqa: E731
-    return AfterValidator(clamp)
+    return _Clamped(low, high)
 
 
 def _read_instant(value: Any) -> int:
