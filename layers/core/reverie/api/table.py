@@ -12,6 +12,7 @@ FUNCTIONS: dict[str, tuple[str, ...]] = {
     "graph": ("graph",),
     "writes_status": ("jobs",),
     "admin": ("health", "settings", "accounting", "tokens"),
+    "console": ("pages",),
 }
 """Each Lambda function, and the modules of `reverie.api.routes` that it serves."""
 
