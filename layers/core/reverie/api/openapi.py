@@ -58,7 +58,9 @@ def _described_routes() -> Json:
         uses_of_handler[name] += 1
         operation_id = name if uses_of_handler[name] == 1 else f"{name}_{uses_of_handler[name]}"
         paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, operation_id, schemas)
-    tags = {_tag(route): _paragraphs(sys.modules[route.handler.__module__])[0] for route in routes}
+    tags: dict[str, str] = {}
+    for route in routes:
+        tags.setdefault(_tag(route), _paragraphs(sys.modules[route.handler.__module__])[0])
     failure = {
         "description": "The request failed. `error.code` says why.",
         "content": {"application/json": {"schema": {"$ref": _SCHEMAS + "Error"}}},

@@ -25,6 +25,7 @@ route also answers at `/api/v1/…`, and with a slash at its end."""
 TITLES = {
     "accounting": "Usage and audit",
     "explain": "Recall",
+    "graph_map": "Graph",
 }
 """Headings for the route modules whose own names would make poor ones. Modules may share a heading."""
 

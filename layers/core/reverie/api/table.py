@@ -5,13 +5,13 @@ from importlib import import_module
 from reverie.api.routing import Route
 
 FUNCTIONS: dict[str, tuple[str, ...]] = {
-    "recall": ("recall",),
+    "recall": ("recall", "explain"),
     "remember": ("remember",),
-    "memories": ("memories",),
+    "memories": ("memories", "scopes"),
     "forget": ("forget",),
-    "graph": ("graph",),
+    "graph": ("graph", "graph_map"),
     "writes_status": ("jobs",),
-    "admin": ("health", "settings", "accounting", "tokens"),
+    "admin": ("health", "settings", "accounting", "tokens", "keys"),
     "console": ("pages",),
 }
 """Each Lambda function, and the modules of `reverie.api.routes` that it serves."""

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from reverie import clock
 from reverie.cli.options import json_option, operator_command, show
 from reverie.engine import Engine
-from reverie.tenancy import audit, credentials
+from reverie.tenancy import credentials, project_keys
 from reverie.tenancy.projects import create_project, list_projects
 from reverie.tenancy.records import Project, Terms, Tier
 from reverie.tenancy.settings import update_terms
@@ -91,9 +91,7 @@ def list_keys(engine: Engine, project: str, as_json: bool) -> None:
 @operator_command()
 def add(engine: Engine, project: str, name: str | None, as_json: bool) -> None:
     """Add a key. It is shown only now."""
-    tenant = operating_on(engine, project)
-    issued = credentials.issue(tenant.project.id, "key", name=name)
-    engine.store.transact([*issued.writes, *audit.entry(tenant, "key.add")])
+    issued = project_keys.add_key(operating_on(engine, project), name)
     show({"key_id": issued.credential.id, "api_key": issued.secret}, as_json)
 
 
@@ -104,9 +102,7 @@ def add(engine: Engine, project: str, name: str | None, as_json: bool) -> None:
 @operator_command()
 def revoke(engine: Engine, project: str, key_id: str, as_json: bool) -> None:
     """Revoke a key at once."""
-    tenant = operating_on(engine, project)
-    writes = credentials.revocation(engine.store, tenant.project.id, key_id)
-    engine.store.transact([*writes, *audit.entry(tenant, "key.revoke")])
+    project_keys.revoke_key(operating_on(engine, project), key_id)
     show({"key_id": key_id, "revoked": True}, as_json)
 
 

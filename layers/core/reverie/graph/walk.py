@@ -35,7 +35,11 @@ class Walk:
         return list(dict.fromkeys(edge for edge in stated if {edge.source, edge.target} <= self.paths.keys()))
 
     def hops(self, memory: Memory) -> int:
-        return max(len(self.paths.get(mention.entity, ())) for mention in memory.mentions)
+        return len(self.path_to(memory))
+
+    def path_to(self, memory: Memory) -> list[str]:
+        """To the farthest reached entity that it mentions."""
+        return max((self.paths.get(mention.entity, []) for mention in memory.mentions), key=len)
 
 
 def entities_named_in(scope: Snapshot, text: str) -> list[str]:

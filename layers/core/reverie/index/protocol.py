@@ -25,6 +25,20 @@ class Query:
     thread: str | None = None
     accept: Callable[[Memory], bool] | None = None
     """A further test, tried on candidates best first until `limit` have passed."""
+    explain: bool = False
+    """Whether each hit carries its `Evidence`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Why a hit ranks where it does."""
+
+    similarity: float
+    """The cosine between the query and the hit."""
+    terms: list[str]
+    """The query's terms that the hit holds."""
+    signals: dict[str, float]
+    """What each of the ranker's signals added to the hit's log odds."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +48,7 @@ class Hit:
     """Relevance from 0 to 1, comparable between scopes."""
     passage: str
     """The content, or the part that matched when the memory is a long message."""
+    evidence: Evidence | None = None
 
 
 class Index(Protocol):

@@ -11,9 +11,9 @@ from reverie.index import english
 from reverie.index.corpus import Corpus, Mask, Rows, Slots, speaker_key
 from reverie.index.encoding import vectors_of
 from reverie.index.periods import named_periods
-from reverie.index.protocol import Hit, Query
+from reverie.index.protocol import Evidence, Hit, Query
 from reverie.index.relevance import DEFAULT_THRESHOLD, relevance
-from reverie.index.signals import Candidates, Question, log_odds, neighbours_among
+from reverie.index.signals import WEIGHTS, Candidates, Question, log_odds, neighbours_among, signals
 from reverie.index.terms import query_terms, text_terms
 from reverie.models.protocol import Vectors
 from reverie.scope.records import Memory
@@ -73,7 +73,11 @@ def best_hits(
         failed = [seq not in confirmed for seq in seqs]
         if not any(failed[: query.limit]):
             best = zip(seqs[: query.limit], scores.tolist(), strict=False)
-            return [Hit(confirmed[seq], score, ranker.passage(confirmed[seq])) for seq, score in best]
+            why = ranker.evidence(eligible, depth) if query.explain and seqs else {}
+            return [
+                Hit(confirmed[seq], score, ranker.passage(confirmed[seq]), why.get(seq))
+                for seq, score in best
+            ]
         eligible[slots[failed]] = False
         depth = min(depth * 4, query.limit + _MAX_CONFIRMATIONS)
 
@@ -128,6 +132,19 @@ class Ranker:
         order = np.lexsort((odds, scores))[::-1][:limit]
         order = order[scores[order] >= threshold]
         return slots[order], scores[order]
+
+    def evidence(self, eligible: Mask, limit: int) -> dict[int, Evidence]:
+        """For each candidate that `rank` weighs, by seq."""
+        candidates = self.candidates(self.nominate(eligible, max(NOMINEES, limit)))
+        values = signals(self.question, candidates)
+        return {
+            seq: Evidence(
+                float(candidates.similarity[place]),
+                [term for term, held in zip(self._terms, candidates.holds[:, place], strict=True) if held],
+                {name: weight * float(values[name][place]) for name, weight in WEIGHTS.items()},
+            )
+            for place, seq in enumerate(candidates.rows["seq"].tolist())
+        }
 
     def nominate(self, eligible: Mask, count: int) -> Slots:
         """The most promising slots by what is cheap to know, with their neighbours, in order of storing."""

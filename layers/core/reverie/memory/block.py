@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reverie import clock
+from reverie.index.protocol import Evidence
 from reverie.scope.records import Memory
 from reverie.tenancy.address import Address
 
@@ -30,6 +31,9 @@ class Found:
     score: float
     source: Literal["vector", "graph", "session"]
     hops: int | None = None
+    evidence: Evidence | None = None
+    path: Sequence[str] = ()
+    """The relations that the graph walk followed to reach it."""
 
     @property
     def id(self) -> str:

@@ -109,9 +109,13 @@ class _ScopeSearch:
             request.kind,
             request.thread,
             request.admits,
+            request.explain,
         )
         return [
-            (hit.score, Found(self.address, hit.memory, hit.passage, hit.score, "vector"))
+            (
+                hit.score,
+                Found(self.address, hit.memory, hit.passage, hit.score, "vector", evidence=hit.evidence),
+            )
             for hit in self.tenant.engine.index.search(self.scope, query)
         ]
 
@@ -123,7 +127,7 @@ class _ScopeSearch:
         return [
             (
                 float((vectors_of(memory.encodings[embedder]) @ self.vectors[0]).max()),
-                Found(self.address, memory, memory.content, 0.0, "graph", hops),
+                Found(self.address, memory, memory.content, 0.0, "graph", hops, path=found.path_to(memory)),
             )
             for memory in found.memories.values()
             if embedder in memory.encodings and (hops := found.hops(memory)) and self.request.admits(memory)

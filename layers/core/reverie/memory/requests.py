@@ -45,6 +45,7 @@ class Search:
     thread: str | None = None
     accept: Callable[[Memory], bool] | None = None
     reinforce: bool = True
+    explain: bool = False
 
     def admits(self, memory: Memory) -> bool:
         """The screen runs again here, so that rows stored under older rules cannot slip through."""

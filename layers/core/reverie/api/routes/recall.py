@@ -10,6 +10,7 @@ from reverie.api.routing import Call, Router
 from reverie.api.wire import CamelReply, Costed, LongText, Timestamp, cost_of
 from reverie.memory import block, recall
 from reverie.memory.block import Found, Mode
+from reverie.memory.requests import Search
 
 route = Router("user")
 
@@ -54,21 +55,20 @@ class RecallReply(SearchReply):
 @route("POST", "/v1/memory/search")
 def search(call: Call, request: SearchRequest) -> SearchReply:
     """Find the memories that bear on a query."""
-    return SearchReply(**_search(call, request, "inject")[1])
+    return SearchReply(**searched(call, request, request.search(request.query))[1])
 
 
 @route("POST", "/v1/memory/recall")
 def recall_context(call: Call, request: RecallRequest) -> RecallReply:
     """Search, and format the hits as a block for a prompt."""
-    found, fields = _search(call, request, request.mode)
+    found, fields = searched(call, request, request.search(request.query, request.mode))
     return RecallReply(context=block.render(found, request.mode), **fields)
 
 
-def _search(call: Call, request: SearchRequest, mode: Mode) -> tuple[list[Found], dict[str, Any]]:
+def searched(call: Call, request: SearchRequest, wanted: Search) -> tuple[list[Found], dict[str, Any]]:
+    """The hits, and the fields of a `SearchReply`."""
     started = time.perf_counter()
-    found, spend = recall.search(
-        call.tenant, request.addresses(call.tenant), request.search(request.query, mode)
-    )
+    found, spend = recall.search(call.tenant, request.addresses(call.tenant), wanted)
     latency_ms = round((time.perf_counter() - started) * 1000, 2)
     return found, {
         "results": list(map(_hit, found)),
