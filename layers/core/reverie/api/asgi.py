@@ -1,8 +1,9 @@
 """The routes as an ASGI application: the local host, and the streaming functions behind Lambda Web Adapter."""
 
 import asyncio
-from collections.abc import AsyncIterator, Generator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from urllib.parse import parse_qsl
 
 from starlette.requests import ClientDisconnect
@@ -13,7 +14,7 @@ from starlette.routing import compile_path
 from starlette.types import Receive, Scope, Send
 
 from reverie.api.dispatch import MAX_BODY_BYTES, dispatch
-from reverie.api.routing import Request, Route
+from reverie.api.routing import Request, Response, Route
 from reverie.api.table import canonical_path
 from reverie.engine import Engine
 
@@ -22,8 +23,14 @@ _THREADS = 512
 
 
 class App:
-    def __init__(self, engine: Engine, routes: Sequence[Route]) -> None:
-        self._engine = engine
+    def __init__(
+        self,
+        engine: Engine,
+        routes: Sequence[Route],
+        serve: Callable[[Route | None, Request], Response] | None = None,
+    ) -> None:
+        """`serve` is for a host that wraps `dispatch`."""
+        self._serve = serve or partial(dispatch, engine)
         self._fixed = {(route.method, route.path): route for route in routes if "{" not in route.path}
         self._patterns = [(compile_path(route.path)[0], route) for route in routes if "{" in route.path]
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="request")
@@ -42,7 +49,7 @@ class App:
         request = Request(
             http.method, path, params, query, headers, body, f"{scope['scheme']}://{headers.get('host')}"
         )
-        response = await asyncio.wrap_future(self._threads.submit(dispatch, self._engine, route, request))
+        response = await asyncio.wrap_future(self._threads.submit(self._serve, route, request))
         if isinstance(response.body, bytes):
             await HttpResponse(response.body, response.status, response.headers)(scope, receive, send)
         else:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reverie import worker
 from reverie.local.background import BufferedUses, Periodic, ThreadWorkflows
-from reverie.models.catalog import Catalog
+from reverie.models.catalog import Catalog, builtin_embedder
 from reverie.store.format import check_format
 from reverie.store.sqlite import SqliteStore
 from reverie.tenancy.cipher import FileCipher
@@ -19,7 +19,6 @@ from reverie.tenancy.cipher import FileCipher
 if TYPE_CHECKING:
     from reverie.index.protocol import Index
     from reverie.jobs.protocol import Files, Queue
-    from reverie.models.protocol import Embedder
 
 DATABASE = "reverie.db"
 
@@ -62,11 +61,3 @@ class LocalEngine:
         self.store.purge_expired()
         while worker.upkeep(self):
             pass
-
-
-@cache
-def builtin_embedder() -> Embedder:
-    from reverie.models.minilm import MiniLM
-    from reverie.models.minilm_files import fetch
-
-    return MiniLM(fetch())

@@ -11,7 +11,8 @@ from starlette.types import ASGIApp
 from reverie.api.asgi import App
 from reverie.api.table import all_routes
 from reverie.errors import Unavailable
-from reverie.local.engine import LocalEngine, builtin_embedder
+from reverie.local.engine import LocalEngine
+from reverie.models.catalog import builtin_embedder
 
 
 def listen(host: str, port: int) -> tuple[socket.socket, str]:

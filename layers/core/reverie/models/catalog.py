@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from reverie.errors import ProviderNotConfigured
@@ -53,11 +53,18 @@ class Catalog:
     chat_seconds: float
     _env: Mapping[str, str] = field(repr=False)
     _builtin_embedder: Callable[[], Embedder] = field(repr=False)
+    _stored_key: Callable[[str], str | None] = field(repr=False)
 
     providers = (OPENAI, ANTHROPIC, BEDROCK)
 
     @classmethod
-    def from_env(cls, env: Mapping[str, str], builtin_embedder: Callable[[], Embedder]) -> Catalog:
+    def from_env(
+        cls,
+        env: Mapping[str, str],
+        builtin_embedder: Callable[[], Embedder],
+        stored_key: Callable[[str], str | None] = lambda setting: None,
+    ) -> Catalog:
+        """`stored_key` finds an operator's key, by its setting's name, that is kept outside `env`."""
         env = {name: value.strip() for name, value in env.items() if value.strip()}
         default = env.get("REVERIE_MODEL")
         default = None if default == BUILTIN else default
@@ -69,6 +76,7 @@ class Catalog:
             _seconds(env, "REVERIE_CHAT_TIMEOUT", CHAT_SECONDS),
             env,
             builtin_embedder,
+            stored_key,
         )
 
     def provider_of(self, model: str) -> str:
@@ -132,7 +140,7 @@ class Catalog:
                     f"No {provider} model is configured. Add one to REVERIE_MODELS, "
                     "or store the project's own key for that provider."
                 )
-            key = self._env.get(setting)
+            key = self._env.get(setting) or self._stored_key(setting)
         if key and not (key.isascii() and key.isprintable()):
             raise ProviderNotConfigured(f"The key for {provider} has characters that no key has.")
         if key or (provider == OPENAI and "OPENAI_BASE_URL" in self._env):
@@ -171,6 +179,14 @@ class Catalog:
         from reverie.models.bedrock import RoleTokens
 
         return RoleTokens(self._region)
+
+
+@cache
+def builtin_embedder() -> Embedder:
+    from reverie.models.minilm import MiniLM
+    from reverie.models.minilm_files import fetch
+
+    return MiniLM(fetch())
 
 
 def _listed(first: str, others: str) -> tuple[str, ...]:

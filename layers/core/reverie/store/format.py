@@ -9,13 +9,13 @@ FORMAT_VERSION = 1
 _KEY = Key("system", "format")
 
 
-def check_format(store: Store) -> None:
-    """Stamps a new store, and refuses one that a later release wrote."""
+def check_format(store: Store, *, stamps: bool = True) -> None:
+    """Refuses a store that a later release wrote. Stamps a new one, unless the caller may only read."""
     (row,) = store.get([_KEY])
-    if row is None:
+    if row is None and stamps:
         with suppress(ConditionFailed):
             store.transact([Put(_KEY, number=FORMAT_VERSION, expect=ABSENT)])
-    elif row.number > FORMAT_VERSION:
+    elif row and row.number > FORMAT_VERSION:
         raise Unavailable(
             f"This store has format {row.number}, and this release reads up to {FORMAT_VERSION}. Upgrade Reverie."
         )
