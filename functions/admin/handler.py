@@ -1,0 +1,3 @@
+from reverie.aws.gateway import api_handler
+
+handler = api_handler("admin")

@@ -1,0 +1,1 @@
+"""The host that runs as Lambda functions."""
