@@ -29,7 +29,6 @@ class MiniLM:
         tokenizer.truncation = Truncation(_MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
 
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Requests already run side by side, and a pool's idle threads would spin on their cores.
         options.intra_op_num_threads = 1
