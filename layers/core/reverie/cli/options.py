@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,9 @@ from typing import Any
 import click
 
 from reverie.errors import NotFound
+
+# Control codes, line separators, and the marks that reorder a line.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 data_option = click.option(
     "--data",
@@ -39,13 +43,18 @@ def operator_command(*, creates: bool = False) -> Callable[[Callable[..., None]]
     return decorate
 
 
+def printable(text: str) -> str:
+    """On one line, with every character that a terminal would act on spelled out as JSON would spell it."""
+    return _UNPRINTABLE.sub(lambda match: json.dumps(match[0])[1:-1], text)
+
+
 def show(value: dict[str, Any] | list[dict[str, Any]], as_json: bool) -> None:
     """Prints one record as lines, or several as a table."""
     if as_json:
-        click.echo(json.dumps(value, ensure_ascii=False))
+        click.echo(printable(json.dumps(value, ensure_ascii=False)))
         return
     rows = list(value.items()) if isinstance(value, dict) else [*value[:1], *(row.values() for row in value)]
-    cells = [["-" if cell is None else str(cell) for cell in row] for row in rows]
+    cells = [["-" if cell is None else printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -23,6 +23,7 @@ def serve(port: int, host: str, data: Path) -> None:
     REVERIE_API_KEY, if set, is the first project's key. No text leaves this machine unless REVERIE_MODEL
     names a model.
     """
+    from reverie.local.announcement import announced
     from reverie.local.engine import LocalEngine
     from reverie.local.first_project import first_project_key
     from reverie.local.server import http_server, listen, ready_app
@@ -34,7 +35,7 @@ def serve(port: int, host: str, data: Path) -> None:
     server = http_server(ready_app(engine))
     # What is loaded by now lives for good, and collecting over it would show in the slowest replies.
     gc.freeze()
-    with suppress(KeyboardInterrupt), engine.running():
+    with suppress(KeyboardInterrupt), engine.running(), announced(data, url):
         click.echo(_welcome(url, key, data, engine.catalog.default_model))
         server.run([listener])
 
