@@ -12,6 +12,7 @@ class LocalHost(Host):
     name = "local"
 
     def settle(self):
+        self.engine.queue.drain()
         self.engine.uses.flush()
         self.engine.upkeep()
 

@@ -30,6 +30,8 @@ class TaskKind(NamedTuple):
     """Takes the tenant and the task. If it raises, the task is delivered again."""
     give_up: str
     """Takes the same, when every delivery has failed."""
+    resume: str | None = None
+    """Takes the same, when a host that was stopped finds the task still queued."""
 
 
 JOB_STEPS = {
@@ -38,7 +40,13 @@ JOB_STEPS = {
     "reschedule": "reverie.memory.retention:reschedule_step",
     "reembed": "reverie.memory.embedding:reembed_step",
 }
-TASK_KINDS: dict[str, TaskKind] = {}
+TASK_KINDS = {
+    "writeback": TaskKind(
+        "reverie.writeback.applying:run",
+        "reverie.writeback.applying:give_up",
+        "reverie.writeback.applying:resume",
+    ),
+}
 
 _UPKEEP_BATCH = 100
 _log = logging.getLogger(__name__)
@@ -60,6 +68,11 @@ def run_task(engine: Engine, task: Task) -> None:
 
 def give_up_task(engine: Engine, task: Task) -> None:
     resolve_name(TASK_KINDS[task.kind].give_up)(act_for(engine, task.project), task)
+
+
+def resume_task(engine: Engine, task: Task) -> None:
+    if resume := TASK_KINDS[task.kind].resume:
+        resolve_name(resume)(act_for(engine, task.project), task)
 
 
 def upkeep(engine: Engine) -> bool:

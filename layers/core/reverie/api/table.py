@@ -10,7 +10,10 @@ FUNCTIONS: dict[str, tuple[str, ...]] = {
     "memories": ("memories", "scopes"),
     "forget": ("forget",),
     "graph": ("graph", "graph_map"),
-    "writes_status": ("jobs",),
+    "writes_status": (
+        "jobs",
+        "receipts",
+    ),
     "admin": ("health", "settings", "accounting", "tokens", "keys"),
     "console": ("pages",),
 }

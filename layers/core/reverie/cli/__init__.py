@@ -13,6 +13,7 @@ COMMANDS = {
     "demo": "reverie.cli.demo:demo",
     "projects": "reverie.cli.projects:projects",
     "keys": "reverie.cli.projects:keys",
+    "writebacks": "reverie.cli.writebacks:writebacks",
 }
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from reverie import worker
 from reverie.local.background import BufferedUses, Periodic, ThreadWorkflows
+from reverie.local.queue import TableQueue
 from reverie.models.catalog import Catalog, builtin_embedder
 from reverie.store.format import check_format
 from reverie.store.sqlite import SqliteStore
@@ -18,14 +19,13 @@ from reverie.tenancy.cipher import FileCipher
 
 if TYPE_CHECKING:
     from reverie.index.protocol import Index
-    from reverie.jobs.protocol import Files, Queue
+    from reverie.jobs.protocol import Files
 
 DATABASE = "reverie.db"
 
 
 class LocalEngine:
     marks_unindexed = False
-    queue: Queue
     files: Files
 
     def __init__(self, folder: Path, env: Mapping[str, str] = os.environ) -> None:
@@ -38,6 +38,7 @@ class LocalEngine:
         self.cipher = FileCipher(folder / "cipher.key")
         self.uses = BufferedUses(self.store)
         self.workflows = ThreadWorkflows(self)
+        self.queue = TableQueue(self)
 
     @cached_property
     def index(self) -> Index:
@@ -53,6 +54,9 @@ class LocalEngine:
             stack.callback(self.uses.flush)
             self.workflows.open()
             stack.callback(self.workflows.close)
+            self.queue.open()
+            stack.callback(self.queue.close)
+            stack.callback(Periodic("Polling the queue", 0.5, self.queue.poll).stop)
             stack.callback(Periodic("Counting recalls", 1, self.uses.flush).stop)
             stack.callback(Periodic("Upkeep", 2, self.upkeep).stop)
             yield

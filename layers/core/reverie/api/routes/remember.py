@@ -3,11 +3,12 @@
 from typing import Annotated, Literal, Self
 
 from pydantic import AliasChoices, Field, model_validator
+from pydantic_core import to_json
 
 from reverie import clock
 from reverie.api.addressing import Addressed
 from reverie.api.directives import Extract, extraction
-from reverie.api.routing import Call, Router
+from reverie.api.routing import Call, Reply, Response, Router
 from reverie.api.wire import (
     CamelReply,
     CamelRequest,
@@ -25,6 +26,7 @@ from reverie.api.wire import (
 from reverie.memory import remember
 from reverie.memory.requests import Turn
 from reverie.memory.writer import Draft, Writer, Written
+from reverie.writeback import queueing
 
 route = Router("user")
 
@@ -77,6 +79,7 @@ class RememberRequest(ExchangeInput):
     keep_messages: bool = Field(False, description="Also keep the two messages, to be searched beside facts.")
     thread_id: OptionalLabel = None
     extract: Extract | None = None
+    is_async: bool = Field(False, alias="async", description="Answer 202 with a receipt, and store later.")
 
 
 class GraphRequest(ExchangeInput):
@@ -123,6 +126,10 @@ class RememberReply(Costed):
     extracted: int
     count: int
     scope: str
+
+
+class QueuedReply(CamelReply):
+    request_id: str = Field(description="Opens the receipt at `/v1/memory/writes/{requestId}`.")
 
 
 class WrittenMessage(CamelReply):
@@ -179,8 +186,8 @@ def write_batch(call: Call, request: BatchRequest) -> BatchReply:
     )
 
 
-@route("POST", "/v1/memory/remember", status=201)
-def remember_exchange(call: Call, request: RememberRequest) -> RememberReply:
+@route("POST", "/v1/memory/remember", status=201, reply=RememberReply, also=(Reply(202, QueuedReply),))
+def remember_exchange(call: Call, request: RememberRequest) -> RememberReply | Response:
     """Extract the durable facts of one exchange, and store what is new."""
     turn = Turn(
         user=request.user,
@@ -190,6 +197,9 @@ def remember_exchange(call: Call, request: RememberRequest) -> RememberReply:
         thread=request.thread_id,
         extraction=extraction(call.tenant, request.extract),
     )
+    if request.is_async:
+        receipt_id = queueing.submit(call.tenant, request.address(call.tenant), turn, call.once)
+        return Response(202, to_json(QueuedReply(request_id=receipt_id), by_alias=True))
     written = remember.remember(_writer(call, request), turn)
     facts = _facts(written)
     return RememberReply(
