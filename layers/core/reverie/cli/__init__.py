@@ -11,6 +11,13 @@ from reverie.errors import ReverieError
 COMMANDS = {
     "serve": "reverie.cli.serve:serve",
     "demo": "reverie.cli.demo:demo",
+    "remember": "reverie.cli.memories:remember",
+    "recall": "reverie.cli.memories:recall",
+    "list": "reverie.cli.memories:list_",
+    "forget": "reverie.cli.forget:forget",
+    "graph": "reverie.cli.memories:graph",
+    "mcp": "reverie.cli.mcp:mcp",
+    "doctor": "reverie.cli.doctor:doctor",
     "projects": "reverie.cli.projects:projects",
     "keys": "reverie.cli.projects:keys",
     "writebacks": "reverie.cli.writebacks:writebacks",

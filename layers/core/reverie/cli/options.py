@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
 from reverie.errors import NotFound
 
@@ -58,3 +59,8 @@ def show(value: dict[str, Any] | list[dict[str, Any]], as_json: bool) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def show_reply(reply: object) -> None:
+    """Prints one of the client's replies as the API's JSON."""
+    show(msgspec.to_builtins(reply), as_json=True)
