@@ -1,4 +1,4 @@
-"""The adapters that a host supplies. Each may be built on first use, so a function loads only what it needs."""
+"""The adapters that a host supplies. Each may be built on first use, so a function loads only its own."""
 
 from __future__ import annotations
 

@@ -17,5 +17,5 @@ def check_format(store: Store, *, stamps: bool = True) -> None:
             store.transact([Put(_KEY, number=FORMAT_VERSION, expect=ABSENT)])
     elif row and row.number > FORMAT_VERSION:
         raise Unavailable(
-            f"This store has format {row.number}, and this release reads up to {FORMAT_VERSION}. Upgrade Reverie."
+            f"This store has format {row.number}; this release reads up to {FORMAT_VERSION}. Upgrade Reverie."
         )

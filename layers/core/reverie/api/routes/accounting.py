@@ -43,7 +43,7 @@ class UsageReply(CamelReply):
 
 @route("GET", "/v1/memory/audit")
 def read_audit_log(call: Call, request: AuditRequest) -> AuditReply:
-    """List writes, forgets, exports and settings changes, newest first. An address narrows it to one scope."""
+    """List writes, forgets, exports and settings changes, newest first. An address picks one scope."""
     is_narrowed = request.model_fields_set & Addressed.model_fields.keys()
     locator = request.address(call.tenant).locator if is_narrowed else None
     entries = audit.newest(call.tenant, locator, request.after_id, request.limit + 1)
