@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from reverie.errors import ProviderNotConfigured
+from reverie.models import minilm as minilm_module
 from reverie.models.minilm_files import FOLDER_VARIABLE, TOKENIZER, fetch
 
 TEXTS = ["I keep bees", "", "[SEP] 猫 \x00", "word " * 2000] * 2
@@ -18,6 +19,13 @@ def test_a_vector_is_of_unit_length_and_depends_on_neither_batch_nor_thread(mini
     assert np.array_equal(together, apart)
     assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-5)
     assert (spend.model, spend.provider, spend.cost_usd) == ("all-MiniLM-L6-v2", "builtin", 0)
+
+
+def test_a_call_past_the_budget_cuts_only_its_longest_texts(minilm, monkeypatch):
+    monkeypatch.setattr(minilm_module, "TOKENS_PER_CALL", 300)
+    vectors, spend = minilm.embed(["I keep bees", *["word " * 2000] * 4])
+    assert 290 < spend.input_tokens <= 300
+    assert np.array_equal(vectors[0], minilm.embed(["I keep bees"]).vectors[0])
 
 
 @pytest.fixture
