@@ -1,6 +1,8 @@
 """What a test sees of a running service, whichever host it is."""
 
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
@@ -132,3 +134,15 @@ def eventually(check, seconds=120):
         assert time.monotonic() < give_up_at, "it never happened"
         time.sleep(0.02)
     return result
+
+
+def at_once(work, count):
+    """Runs `work(0)` … `work(count - 1)` on threads that start together, and returns their results."""
+    start = threading.Barrier(count)
+
+    def run(number):
+        start.wait()
+        return work(number)
+
+    with ThreadPoolExecutor(count) as threads:
+        return list(threads.map(run, range(count)))
