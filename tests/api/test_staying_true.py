@@ -69,6 +69,7 @@ def test_a_move_supersedes_the_old_home_and_both_stay_in_history(api, say, first
     [
         ("I enjoy jogging", "I can't stand jogging any more"),
         ("I love to jog", "I hate jogging now"),
+        ("Jogging is something I enjoy", "I've grown to hate jogging"),
         ("I'm really into jogging", "I no longer enjoy jogging"),
     ],
 )
@@ -109,6 +110,13 @@ def test_an_old_move_told_late_does_not_displace_the_present_home(api, say):
     say("I moved to Durham in June 2012", occurredAt=MARCH)
 
     assert "I live in Leeds" in api.listed()
+
+
+def test_a_move_dated_in_the_year_it_is_told_supersedes(api, say):
+    say("I live in Leeds", occurredAt=JANUARY)
+    say("I moved to Porto in February 2025", occurredAt=MARCH)
+
+    assert api.listed() == ["I moved to Porto in February 2025"]
 
 
 def test_a_move_retires_only_the_home_of_a_compound_sentence(api):

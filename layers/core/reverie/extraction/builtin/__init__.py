@@ -35,7 +35,7 @@ _DEFINING = ("i|home", "i|job", "i|name name")
 def extract(exchange: Exchange) -> list[Fact]:
     """The durable statements in the user's words, one claim to a fact."""
     facts: dict[str, Fact] = {}
-    for fact in _durable(prose(exchange.user), Discourse(exchange.occurred_at)):
+    for fact in _durable(prose(exchange.user), exchange.occurred_at):
         content = resolve_dates(fact.content, exchange.occurred_at)
         facts.setdefault(content, replace(fact, content=content))
     return list(facts.values())
@@ -47,7 +47,7 @@ def read(content: str, occurred_at: int | None = None) -> Fact:
     relations: list[Relation] = []
     claims: list[Claim] = []
     statements = 0
-    discourse = Discourse(occurred_at)
+    discourse = Discourse(content, occurred_at)
     for sentence in sentences(tokenise(content)):
         foreign = is_foreign(sentence)
         names += (Name(content[name.start : name.end], name.type) for name in mark_names(sentence, foreign))
@@ -64,7 +64,8 @@ def read(content: str, occurred_at: int | None = None) -> Fact:
     return _fact(content, names, relations, claims, says_more=statements > 1)
 
 
-def _durable(message: str, discourse: Discourse) -> Iterator[Fact]:
+def _durable(message: str, occurred_at: int) -> Iterator[Fact]:
+    discourse = Discourse(message, occurred_at)
     for sentence in sentences(tokenise(message)):
         foreign = is_foreign(sentence)
         found = mark_names(sentence, foreign)

@@ -7,6 +7,7 @@ from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin.gist import Gist, Reading, changed, ended
 from reverie.extraction.builtin.lexicon import Phrases
 from reverie.extraction.builtin.phrases import (
+    TIMES,
     after,
     before,
     figure_kind,
@@ -40,6 +41,8 @@ def is_(gist: Gist, rest: Tokens) -> list[Reading]:
         return []
     if words_of(rest[:2]) == ["something", "i"] and roots_of(rest[2:]) in (["like"], ["love"], ["enjoy"]):
         return [reading._replace(owner=[]) for reading in habits.likes(gist, subject)]
+    if rest[0].word in ("called", "named") and name_at(rest, 1) and key(subject[-1:]) in _SINGLE:
+        rest = rest[1:]
     if owner_and_attribute(subject) or not (gist.clause.is_about_speaker or name_at(subject[-1:])):
         readings = _attribute(subject, rest, gist)
         if readings or not _is_being(subject):
@@ -196,7 +199,10 @@ def _plain_value(nouns: Tokens, value: Tokens) -> list[Reading]:
     head = key(noun_phrase(nouns)[0]).rpartition(" ")[2]
     what = noun_phrase(value)[0]
     kind = figure_kind(value)
-    if head in _SINGLE and not {"a", "an"}.isdisjoint(words_of(value[:2])) and not is_figure(value[0]):
+    remarks = not {"a", "an"}.isdisjoint(words_of(value[:2])) or (
+        value[0].has(lx.PAST) and value[1:] and not kind
+    )
+    if head in _SINGLE - {"status"} and remarks and not (is_figure(value[0]) or value[0].name):
         return []
     if (
         last.name
@@ -207,6 +213,7 @@ def _plain_value(nouns: Tokens, value: Tokens) -> list[Reading]:
     if (
         kind
         and value[0].is_content
+        and value[0].word not in TIMES
         and value[0].has(lx.MOSTLY_ADJECTIVE)
         and not value[0].name
         and not is_figure(value[0])
@@ -314,7 +321,9 @@ def _destination(gist: Gist, target: Tokens, source: Tokens) -> list[Reading]:
 
 def _new_home(gist: Gist, target: Tokens, source: Tokens) -> list[Reading]:
     readings = situation.home(target, gist)
-    is_place = target[0].name in ("place", None) or any(token.name == "place" for token in source)
+    is_place = any(
+        token.name == "place" for token in noun_phrase(target)[0] + after(target, "in", "near")[:1] + source
+    )
     if gist.verb in ("relocate", "emigrate") or (is_place and gist.verb != "transfer"):
         return readings
     return [] if source else [reading.forced("weak") for reading in readings]

@@ -46,6 +46,7 @@ _READERS: dict[str, Callable[[Gist, Tokens], list[Reading]]] = {
     "use": habits.uses,
     "stop": habits.stopped,
     "part_with": habits.parted_with,
+    "die": habits.died,
 }
 _FRAMES = [(Phrases.of("verbs", verbs), read) for verbs, read in _READERS.items()]
 

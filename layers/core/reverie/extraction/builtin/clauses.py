@@ -107,7 +107,10 @@ def _skip_openers(tokens: Tokens) -> tuple[int, bool]:
             "my",
             "our",
         )
-        if tokens[at].name or not (length or reminds or tokens[at].has(PUNCTUATION)):
+        dates = words[at] == "since" and not any(
+            t.has(lx.FUNCTION_WORD) or t.name for t in tokens[at + 1 : at + 2]
+        )
+        if tokens[at].name or dates or not (length or reminds or tokens[at].has(PUNCTUATION)):
             break
         at, corrects = at + (length or 1), corrects or label == "corrections"
     return at, corrects
@@ -153,8 +156,10 @@ def _is_adverb(token: Token) -> bool:
 
 
 def _past_adverbs(tokens: Tokens, at: int) -> int:
-    while at < len(tokens) and _is_adverb(tokens[at]):
-        at += 1
+    while at < len(tokens) and (
+        length := _LEADS.match(words_of(tokens[at : at + 3]))[1] or _is_adverb(tokens[at])
+    ):
+        at += length
     return at
 
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from reverie import clock
 from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin.clauses import Clause, parse
-from reverie.extraction.builtin.gist import Gist, gist_of
+from reverie.extraction.builtin.gist import Gist, gist_of, names_distant_year
 from reverie.extraction.builtin.lexicon import Phrases
 from reverie.extraction.builtin.phrases import before, noun_phrase
 from reverie.extraction.builtin.tokens import (
@@ -16,15 +17,19 @@ from reverie.extraction.builtin.tokens import (
     Tokens,
     first_word,
     names_in,
+    roots_of,
     spaced,
     tokenise,
     words_of,
 )
 
 _UNREAL = Phrases.of("talk", "suppositions pretences")
-_TOPICS = Phrases.of("cues", "work moving")
+_TOPICS = Phrases.of("cues", "work moving story")
 _JOKES = lx.words("talk.jokes")
 _TASKS = lx.words("talk.tasks")
+_CITING = lx.words("verbs.citing")
+_TEXTS = _TASKS | _CITING | lx.words("talk.texts")
+_LINE_END = re.compile(r"[ \t\r]*\n")
 _STANCES = lx.words("verbs.like", "verbs.dislike", "verbs.bear")
 _RELATIVES = lx.words("nouns.relatives")
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>.*?$", re.DOTALL | re.MULTILINE)
@@ -38,7 +43,8 @@ def prose(message: str) -> str:
 
 
 class Discourse:
-    def __init__(self, occurred_at: int | None) -> None:
+    def __init__(self, message: str, occurred_at: int | None) -> None:
+        self._message = message
         self._year = None if occurred_at is None else clock.to_datetime(occurred_at).year
         self._topics: set[str] = set()
         self.in_earnest = True
@@ -60,13 +66,16 @@ class Discourse:
     def asserted(self, clauses: list[Clause], sentence: Tokens) -> Iterator[Clause]:
         """The clauses that are neither asked, supposed nor quoted, with their pronouns resolved."""
         words = words_of(sentence)
-        self._topics = (self._topics & {"moving"}) | _TOPICS.within(words)
+        self._topics = (self._topics & {"moving", "story"}) | _TOPICS.within(words)
+        if names_distant_year(sentence, self._year):
+            self._topics.add("story")
         quoted = self._in_quotes or (words[0] in QUOTES and words[1:2] in (["i"], ["my"], ["we"]))
         self._in_quotes ^= sum(word in QUOTES for word in words) % 2 == 1 and not any(
             t.has(lx.NUMBER) for t in sentence
         )
         if quoted or not _JOKES.isdisjoint(words):
             return
+        has_colon = ":" in words
         for at, clause in enumerate(clauses):
             own = words_of(clause.tokens[:6])
             unreal = _UNREAL.match(own)[0] or _UNREAL.match(own, len(clause.lead))[0]
@@ -83,10 +92,12 @@ class Discourse:
                 if is_last
                 else clauses[at + 1].joined_by == ":"
             )
-            if clause.mood in ("command", "question") and (
-                hands_over or (":" in words and not _TASKS.isdisjoint(own))
-            ):
+            asks = clause.mood in ("command", "question")
+            if (asks and (hands_over or (has_colon and not _TASKS.isdisjoint(own)))) or _cites(clause):
                 self.in_earnest = False
+        asks = "?" in words[-1] or any(clause.mood in ("command", "question") for clause in clauses)
+        if _LINE_END.match(self._message, sentence[-1].end) and _introduces_a_text(sentence, asks):
+            self.in_earnest = False
 
     def _resolve(self, clause: Clause) -> Clause:
         if not clause.predicate:
@@ -115,8 +126,8 @@ class Discourse:
             link = "to" if clause.verb == "move" else "in" if self._place[0].name == "place" else "at"
             return verb + tokenise(link) + spaced(self._place) + rest
         if (
-            pronoun in ("it", "them")
-            and self._thing
+            self._thing
+            and pronoun == ("them" if self._thing[-1].has(lx.PLURAL) else "it")
             and clause.joined_by == "but"
             and clause.verb in _STANCES
         ):
@@ -143,6 +154,20 @@ class Discourse:
             self._person = people[0] if one or apposed else []
         thing = what if clause.is_about_speaker else clause.subject
         self._thing = thing if clause.mood == "statement" and len(thing) <= _LONGEST_ANTECEDENT else []
+
+
+def _cites(clause: Clause) -> bool:
+    """As in "It says: I quit"."""
+    return not clause.is_about_speaker and clause.verb in _CITING and ":" in words_of(clause.predicate[:3])
+
+
+def _introduces_a_text(line: Tokens, asks: bool) -> bool:
+    """As in "Proofread this" or "Here's the email from my landlord:"."""
+    roots = roots_of(line)
+    if roots[-1] == ":":
+        cites = any(token.root in _CITING and token.word != token.root for token in line)
+        return cites or not (_TEXTS.isdisjoint(roots) or {"this", "here", "from", "follow"}.isdisjoint(roots))
+    return asks and any("this" in pair and not _TEXTS.isdisjoint(pair) for pair in pairwise(roots))
 
 
 def _object(clause: Clause) -> Tokens:

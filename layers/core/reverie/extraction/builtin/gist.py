@@ -16,6 +16,8 @@ _CUES = Phrases.of("cues", "change addition filler doubt")
 _SETTING = Phrases.of("cues", "remote momentary mainly partly no_more")
 _ASPECTS = Phrases.of("verbs", "stop start")
 _LIMITS = lx.words("cues.limits")
+_RECENT = _LIMITS | lx.CALENDAR | {"year", "end", "christmas", "fall"}
+_LATELY = lx.words("cues.lately")
 _ASIDES = Phrases.of("cues", "asides")
 _HABIT_ASIDES = ("because", "since", "last", "yesterday", "every", "daily", "weekly", "twice")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -87,7 +89,9 @@ def gist_of(clause: Clause, topics: set[str], year: int | None) -> Gist:
     gist = Gist(clause, cues=topics | _SETTING.within(words))
     if clause.corrects or any(token.word == "new" and not token.name for token in clause.subject):
         gist.cues.add("change")
-    if _names_distant_year(clause.tokens, year):
+    # In "I was born in Cork and we moved to London", the move is as old as the story.
+    narrated = "story" in topics and clause.tense == "past" and _LATELY.isdisjoint(words)
+    if narrated or names_distant_year(clause.tokens, year):
         gist.cues.add("remote")
     if "never" in words and clause.tense in ("past", "perfect"):
         gist.cues.add("doubt")
@@ -99,7 +103,7 @@ def gist_of(clause: Clause, topics: set[str], year: int | None) -> Gist:
     return gist
 
 
-def _names_distant_year(tokens: Tokens, year: int | None) -> bool:
+def names_distant_year(tokens: Tokens, year: int | None) -> bool:
     for previous, token in pairwise(tokens):
         if _YEAR.fullmatch(token.word) and (previous.word == "in" or previous.word in lx.CALENDAR):
             return int(token.word) < year - 1 if year else previous.word == "in"
@@ -109,7 +113,7 @@ def _names_distant_year(tokens: Tokens, year: int | None) -> bool:
 def _sets_a_scene(lead: Tokens, clause: Clause) -> bool:
     """A lead like "On weekends" limits what follows. "Last week" and "As a nurse" do not."""
     words = words_of(lead)
-    if not key(lead) and first_word(lead) not in ("when", "whenever"):
+    if not key(lead) and first_word(lead) not in ("when", "whenever", "before", "until"):
         return False
     if clause.tense == "past":
         return not ("ago" in words or words[0] in ("last", "this", "yesterday", "today") or figure_kind(lead))
@@ -173,7 +177,11 @@ def circumstances(tail: Tokens, gist: Gist) -> tuple[str, Force]:
     limits = [token.root for token in tail if token.root in _LIMITS and not token.name]
     if limits and not (dated and not any(token.has(lx.PLURAL) for token in tail)) and words[0] != "since":
         return " ".join(limits), "sole"
-    timed = words[0] in ("in", "on", "this") and (dated or any(token.name for token in tail[1:3]))
+    # "In May" dates a move, and "in my twenties" tells of one long over.
+    placed = words[0] == "on" or any(
+        t.name or t.word in _RECENT or _YEAR.fullmatch(t.word) for t in tail[1:4]
+    )
+    timed = words[0] in ("in", "on", "this") and placed and (dated or any(t.name for t in tail[1:3]))
     return "", "sole" if timed or _ASIDES.match(roots_of(tail))[0] else "weak"
 
 

@@ -106,9 +106,16 @@ def parted_with(gist: Gist, rest: Tokens) -> list[Reading]:
     return _given_up(gist, rest, Value("" if what and what[-1].has(lx.PLURAL) else "1", "have"))
 
 
+def died(gist: Gist, _rest: Tokens) -> list[Reading]:
+    pet = gist.clause.subject
+    if first_word(pet) not in ("my", "our") or not pet[-1].has(lx.ANIMAL):
+        return []
+    return [reading._replace(owner=[]) for reading in parted_with(gist, pet)]
+
+
 def _given_up(gist: Gist, rest: Tokens, value: Value) -> list[Reading]:
     what = noun_phrase(rest)[0]
-    halts = gist.verb == "stop" and first_word(what) in lx.ARTICLES
+    halts = gist.verb in ("stop", "come") and first_word(what) in lx.ARTICLES
     if (
         halts
         or not gist.is_event
@@ -123,9 +130,9 @@ def _given_up(gist: Gist, rest: Tokens, value: Value) -> list[Reading]:
 
 
 def _is_passing(gist: Gist) -> bool:
-    """A denial like "I'm not drinking coffee" may be true of this afternoon only."""
-    ongoing = gist.clause.tense == "ongoing" and not gist.holds and "change" not in gist.cues
-    return ongoing or ("momentary" in gist.cues and not gist.holds)
+    """A denial like "I'm not drinking coffee" or "I can't use Docker" may be true of this afternoon only."""
+    hindered = gist.clause.tense == "ongoing" or (gist.clause.auxiliary == "can" and gist.verb == "use")
+    return not gist.holds and ("momentary" in gist.cues or (hindered and "change" not in gist.cues))
 
 
 def _activity(text: str) -> str:

@@ -46,7 +46,21 @@ class Surroundings:
         return _BEFORE.ending_at(self._roots, at)
 
     def cue_after(self, end: int) -> str:
+        if self.word(end) == "is" and self.word(end + 1) in ("my", "our"):
+            role = any(
+                self.has(at, lx.HUMAN + lx.ANIMAL) or self.word(at) in _PEOPLE
+                for at in range(end + 2, end + 5)
+            )
+            return "after_person" if role and not _is_coined(self.tokens[end - 1]) else ""
         return _AFTER.match(self._roots, end + (self.word(end) in ("just", "now", "also")))[0]
+
+    def _listed_after(self, at: int) -> EntityType | None:
+        """The type of the name before this one in "Rachel and Anil"."""
+        previous = at - 2 - (self.word(at - 2) == ",")
+        listed = self.word(at - 1) in ("and", "or") or (
+            self.word(at - 1) == "," and self.word(at + 1) in ("and", "or", ",")
+        )
+        return self.tokens[previous].name if listed and previous >= 0 else None
 
     def follows_title(self, at: int) -> bool:
         return self.word(at - 1 - (self.word(at - 1) == ".")) in TITLES
@@ -72,7 +86,7 @@ class Surroundings:
                 and first.word not in KNOWN
             )
             return "person" if employs else "org"
-        if cue == "before_place":
+        if cue == "before_place" and (lx.PLACE in marks or first.word not in _PRODUCTS):
             return "place"
         personal = cue in ("before_person", "before_name") or self.cue_after(end) == "after_person"
         if known := self._known_type(at, end, personal):
@@ -97,7 +111,8 @@ class Surroundings:
                 and not first.has(lx.BIG_PLACE)
                 and first.has(lx.GIVEN_NAME + lx.SURNAME)
             )
-        return not last.has(lx.ORDINARY) or "-" in last.word or last.has(lx.GIVEN_NAME + lx.SURNAME)
+        unusual = not last.has(lx.ORDINARY) or last.marks == {lx.NOUN}
+        return (unusual and not _is_coined(last)) or "-" in last.word or last.has(lx.GIVEN_NAME + lx.SURNAME)
 
     def _known_type(self, at: int, end: int, personal: bool) -> EntityType | None:
         known = KNOWN.get(self.text(at, end).replace(" ", "_")) or KNOWN.get(self.word(at))
@@ -117,7 +132,12 @@ class Surroundings:
 
     def _reads_as_place(self, at: int, marks: frozenset[str], personal: bool) -> bool:
         before = self.word(at - 1)
-        if before in ("in", "near") or self.cue_before(at) == "before_destination":
+        onward = before in ("to", "and") and at > 1 and self.tokens[at - 2].name == "place"
+        if (
+            before in ("in", "near")
+            or self.cue_before(at) == "before_destination"
+            or (onward and not personal)
+        ):
             return True
         if personal or (
             lx.ENGLISH_GIVEN_NAME in marks
@@ -133,23 +153,40 @@ class Surroundings:
         first = name[0]
         if name[-1].has(lx.NUMBER):
             return "entity"
-        if first.has(lx.ENGLISH_GIVEN_NAME) or self.is_introduced(at):
+        acronym = first.text.isupper() and len(first.text) > 1
+        if first.has(lx.ENGLISH_GIVEN_NAME) or (self.is_introduced(at) and not (acronym and before == "is")):
             return "person"
         employs = before in ("at", "from", "(") and at > 1 and self.tokens[at - 2].name == "person"
         if employs or (self.cue_after(end) == "after_org" and not first.has(lx.GIVEN_NAME)):
             return "org"
-        acronym = first.text.isupper() and len(first.text) > 1
         if acronym or before in _BEFORE_THINGS or self.cue_before(at) == "before_destination":
             return "entity"
-        unusual = [token for token in name if not token.has(lx.ORDINARY)]
+        sibling = self._listed_after(at)
+        if sibling == "person" and not first.has(lx.COMMON):
+            return "person"
+        unusual = [token for token in name if not token.has(lx.ORDINARY) and not _is_coined(token)]
         listed = first.has(lx.GIVEN_NAME) or any(token.has(lx.GIVEN_NAME + lx.SURNAME) for token in unusual)
-        companion = before in ("with", "and", "by") or self.word(end) in ("and", "from")
+        companion = (
+            before in ("with", "by")
+            or (before == "and" and not sibling)
+            or self.word(end) == "from"
+            or (self.word(end) == "and" and (at == 0 or self.has(end + 1, lx.GIVEN_NAME)))
+        ) and self.cue_before(at) != "before_thing"
         initial = len(first.text) == 1 and len(name) > 1
         return (
             "person"
             if personal or listed or initial or len(unusual) > 1 or (unusual and companion)
             else "entity"
         )
+
+
+def _is_coined(token: Token) -> bool:
+    """Two English words run together, as in Timestamp or Bitwarden, name a thing unless a list says not."""
+    word = token.word
+    if not 6 < len(word) < 20 or token.has(lx.GIVEN_NAME + lx.SURNAME):
+        return False
+    halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 3))
+    return any(lx.is_listed(first, lx.COMMON) and lx.is_listed(second, lx.NOUN) for first, second in halves)
 
 
 def _type_by_words(first: Token, last: Token) -> EntityType | None:

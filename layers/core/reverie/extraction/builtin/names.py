@@ -205,7 +205,8 @@ class _Finder(Surroundings):
             return bool(cue and (rare or self._is_finite(at + 1))) or (
                 acts and rare and token.has(lx.GIVEN_NAME)
             )
-        return rare and (following == "'s" or cue == "after_org")
+        personal = cue == "after_person" and (following == "is" or self.has(at + 1, lx.PAST))
+        return rare and (following == "'s" or cue == "after_org" or personal)
 
     def _lower_case_end(self, at: int) -> int:
         """Without a capital, a name must be a known one or stand where only a name fits."""

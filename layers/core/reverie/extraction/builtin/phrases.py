@@ -23,9 +23,15 @@ _KINDS = {
 def noun_phrase(tokens: Tokens) -> tuple[Tokens, Tokens]:
     """The phrase that the tokens start with, and what follows it."""
     for at, token in enumerate(tokens):
-        if at and not token.name and token.word in _PHRASE_ENDS:
+        if at and not token.name and (token.word in _PHRASE_ENDS or _counts_back(tokens, at)):
             return tokens[:at], tokens[at:]
     return tokens, []
+
+
+def _counts_back(tokens: Tokens, at: int) -> bool:
+    """As in "a few weeks ago"."""
+    counts = tokens[at].word == "a" or tokens[at].has(lx.NUMBER)
+    return counts and "ago" in words_of(tokens[at + 2 : at + 5])
 
 
 def position(tokens: Tokens, *words: str) -> int:

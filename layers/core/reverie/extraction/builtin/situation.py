@@ -4,7 +4,7 @@ from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin.gist import Gist, Reading, changed, circumstances, ended
 from reverie.extraction.builtin.lexicon import Phrases
 from reverie.extraction.builtin.phrases import TIMES, after, before, figure_kind, key, noun_phrase
-from reverie.extraction.builtin.tokens import Tokens, first_word, name_at, roots_of, words_of
+from reverie.extraction.builtin.tokens import Token, Tokens, first_word, name_at, roots_of, words_of
 from reverie.extraction.builtin.values import Value
 
 DWELLINGS = lx.words("nouns.dwellings")
@@ -22,7 +22,7 @@ _STATES = Phrases.of("states")
 def home(where: Tokens, gist: Gist) -> list[Reading]:
     """From "Leeds", "central Leeds" or "a flat in Leeds"."""
     phrase, tail = noun_phrase(where)
-    if phrase and phrase[-1].root in DWELLINGS and not phrase[-1].name and first_word(tail) == "in":
+    if phrase and phrase[-1].root in DWELLINGS and not phrase[-1].name and first_word(tail) in ("in", "near"):
         where = tail[1:]
     while where and not where[0].name and where[0].word in _PARTS_OF_PLACES:
         where = where[1:]
@@ -42,7 +42,9 @@ def job(employer: Tokens, role: Tokens, gist: Gist) -> list[Reading]:
     scope, force = circumstances(
         min(firm_tail, title_tail, key=len) if firm and title else firm_tail or title_tail, gist
     )
-    return [Reading("job", Value(firm, key(title), scope, force))]
+    return [
+        Reading("job", Value(firm, key(title), scope, "added" if "volunteer" in words_of(title) else force))
+    ]
 
 
 def _employer(tokens: Tokens) -> tuple[str, Tokens]:
@@ -70,7 +72,8 @@ def state(tokens: Tokens, gist: Gist) -> list[Reading]:
     what, tail = noun_phrase(tokens)
     words = [token.word for token in what if token.is_content]
     group = _STATES.match(words)[0] if len(words) == 1 else ""
-    scope, force = circumstances([] if first_word(tail) == "to" else tail, gist)
+    to_someone = first_word(tail) == "to" and any(t.name or t.has(lx.HUMAN) for t in tail[1:4])
+    scope, force = circumstances([] if to_someone else tail, gist)
     return [Reading(group, Value(words[0], "", scope, force))] if group and first_word(tail) != "in" else []
 
 
@@ -139,13 +142,19 @@ def took_job(gist: Gist, rest: Tokens) -> list[Reading]:
     if joined := team(rest):
         return [reading.forced("added") for reading in joined]
     name = name_at(rest)
-    is_firm = name and name[0].name in ("org", "entity") and name[-1].word not in _PASTIMES | SCHOOLS
-    if first_word(rest[len(name) :]) == "'s" or (name and name[-1].word.endswith("gym")):
+    is_firm = name and name[0].name in ("org", "entity") and not _has_members(name[-1])
+    if first_word(rest[len(name) :]) == "'s":
         return []
     if not is_firm and not {"role", "work"} & set(key(gist.tokens[: -len(rest)]).split()):
         return []
     readings = job(rest, after(rest, "as"), gist)
     return readings if gist.verb == "have" else changed(readings)
+
+
+def _has_members(name: Token) -> bool:
+    """One joins Weight Watchers or a gym without changing jobs."""
+    people = name.has(lx.PLURAL) and name.has(lx.HUMAN) and name.word not in _WORKPLACES
+    return people or name.word in _PASTIMES | SCHOOLS or name.word.endswith("gym")
 
 
 def works_as(gist: Gist, rest: Tokens) -> list[Reading]:
@@ -198,7 +207,8 @@ def _left_named(gist: Gist, name: Tokens, tail: Tokens) -> list[Reading]:
 def reports_to(gist: Gist, rest: Tokens) -> list[Reading]:
     name = name_at(rest)
     scope, force = circumstances(rest[len(name) :], gist)
-    return [Reading("manager", Value(key(name), "", scope, force))] if gist.is_state and name else []
+    is_named = name and not (name[0].name == "entity" and name[0].text.isupper())
+    return [Reading("manager", Value(key(name), "", scope, force))] if gist.is_state and is_named else []
 
 
 def manages(gist: Gist, rest: Tokens) -> list[Reading]:

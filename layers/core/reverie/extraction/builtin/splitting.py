@@ -8,14 +8,24 @@ from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin.clauses import PERSONAL_VERBS, SPEECH_VERBS, Clause, parse
 from reverie.extraction.builtin.lexicon import Phrases
 from reverie.extraction.builtin.phrases import PAUSES
-from reverie.extraction.builtin.tokens import PUNCTUATION, QUOTES, Tokens, first_word, names_in, words_of
+from reverie.extraction.builtin.tokens import (
+    PUNCTUATION,
+    QUOTES,
+    Tokens,
+    first_word,
+    names_in,
+    roots_of,
+    words_of,
+)
 
 _JOINERS = PAUSES | lx.SUBORDINATORS | {"and", "but", "plus", "yet", "given"}
 _NOT_BEFORE_CLAUSE = (
-    lx.LINKS | lx.AUXILIARIES | lx.PRONOUNS - {"it", "them", "here", "there"} | {"that", "like"}
+    lx.LINKS | lx.AUXILIARIES | lx.PRONOUNS - {"it", "them", "here", "there"} | {"that", "like", "rather"}
 )
 _REQUESTS = lx.words("talk.requests")
-_REPORTING = SPEECH_VERBS | {"write", "text", "reply", "post"}
+_REPORTING = SPEECH_VERBS | lx.words("verbs.citing")
+_OCCUPATIONS = lx.words("nouns.occupations")
+_TELLING = lx.words("verbs.telling")
 _WHERE = (["where", "he"], ["where", "she"])
 _PAIRS = Phrases.of("nouns", "pairs")
 _WINDOW = 32
@@ -68,11 +78,17 @@ def _may_divide(sentence: Tokens, at: int) -> bool:
         return False
     # Chat runs sentences together: "i live in leeds what should i see".
     words = words_of(sentence[at : at + 4])
+    earlier = words_of(sentence[max(at - 3, 0) : at])
     if token.word == "i":
-        is_relative = not previous.name and not lx.ARTICLES.isdisjoint(
-            words_of(sentence[max(at - 3, 0) : at])
+        # Not in "the book I read".
+        is_role = previous.word in _OCCUPATIONS and not {"a", "an"}.isdisjoint(earlier)
+        return bool(previous.name) or is_role or lx.ARTICLES.isdisjoint(earlier)
+    if token.word in ("we", "he", "she", "my", "our"):
+        is_casual = sentence[0].text.islower() or not sentence[-1].has(PUNCTUATION)
+        is_object = (
+            token.word in lx.POSSESSIVES and previous.has(lx.MOSTLY_VERB) and not previous.has(lx.PLURAL)
         )
-        return not is_relative
+        return is_casual and "the" not in earlier and not is_object
     if token.word in ("what", "how", "where"):
         return not lx.AUXILIARIES.isdisjoint(words[1:3]) and words[1] not in lx.SUBJECTS
     if token.word in lx.MODALS or token.word == "do":
@@ -95,12 +111,26 @@ def _shared_start(head: Clause, clause: Clause, joiners: list[str]) -> Tokens | 
     if head.mood == "fragment":
         return [] if _follows_fragment(head, clause, joiners) else None
     if not joiners:
-        return None if clause.mood == "fragment" or (head.predicate and len(head.predicate) < 2) else []
+        return [] if _runs_on(head, clause) else None
     if head.mood == "statement" and not clause.subject and clause.mood != "question":
         shared = _elided(head, clause, joiners[-1])
         if shared is not None:
             return shared
     return [] if _stands_alone(head, clause, joiners[-1]) else None
+
+
+def _runs_on(head: Clause, clause: Clause) -> bool:
+    """Not in "I told them I live in York" or "I take my son swimming"."""
+    tells = clause.subject and not _TELLING.isdisjoint(roots_of(head.tokens[-3:]))
+    if clause.mood == "fragment" or len(head.predicate) == 1 or tells:
+        return False
+    if first_word(clause.tokens) not in lx.POSSESSIVES:
+        return True
+    return (
+        1 < len(clause.subject) < 4
+        and lx.LINKS.isdisjoint(words_of(clause.subject))
+        and bool(clause.predicate[1:])
+    )
 
 
 def _is_only_a_lead(head: Clause) -> bool:
@@ -141,9 +171,14 @@ def _stands_alone(head: Clause, clause: Clause, joiner: str) -> bool:
     if clause.mood == "command":
         clear = clause.helpers or clause.lead or joiner == "so" or clause.predicate[0].has(lx.MOSTLY_VERB)
         return bool(clear) and len(clause.predicate) > 1 and (joiner != "and" or head.mood == "command")
-    if not clause.subject or (joiner == "," and "," in words_of(clause.subject)):
+    if not clause.subject:
         return False
     first, verb = clause.subject[0], clause.predicate[0]
+    if "," in words_of(clause.subject) and joiner == ",":
+        return False
+    if first.has(lx.NUMBER) and head.tokens[-1].has(lx.NUMBER):
+        # The ages in "my kids are 4 and 9 and the younger is ill".
+        return False
     if (
         verb.has(lx.NOUN)
         and first.word not in lx.SUBJECTS

@@ -11,9 +11,13 @@ from reverie.extraction.builtin.tokens import REDACTED, Token, Tokens, first_wor
 DROPPED, ORDINARY, LASTING, STANDING, VITAL = 0.0, 0.5, 0.6, 0.7, 0.9
 
 _STANDING = Phrases.of("talk", "standing idioms")
+_EVERY_REPLY = Phrases.of("talk", "every_reply")
 _PASSING = Phrases.of("talk", "passing lasting")
 _INTENTIONS = Phrases.of("talk", "intentions")
 _ROUTINE = Phrases.of("talk", "routine")
+_SYMPTOMS = Phrases.of("talk", "symptoms")
+_FAULTS = Phrases.of("talk", "faults")
+_PICKS = Phrases.of("talk", "picks")
 _TASTES = lx.words("verbs.like", "verbs.dislike", "verbs.prefer")
 _EPHEMERA = lx.words("talk.ephemera")
 _MOODS = lx.words("talk.moods")
@@ -22,6 +26,7 @@ _PURSUITS = lx.words("talk.pursuits")
 _MILESTONES = lx.words("talk.milestones")
 _NEEDS_OBJECT = lx.words("talk.needs_object")
 _STYLE = lx.words("talk.style")
+_RELATIVES = lx.words("nouns.relatives")
 _VITAL = lx.words("talk.vital")
 _LABELS = lx.words("nouns.single", "nouns.favourite", "nouns.preferred")
 _SELF_DESCRIPTIONS = lx.words("talk.vital", "states.diet", "states.marriage") | {"fan", "born"}
@@ -47,7 +52,7 @@ def _is_standing(clause: Clause) -> bool:
     rest = clause.predicate[1:]
     if "idioms" in _STANDING.within(words) or not any(token.is_content for token in rest):
         return False
-    if _STANDING.match(words)[0] or _STANDING.ending_at(words, len(words)):
+    if _STANDING.match(words)[0] or _STANDING.ending_at(words, len(words)) or _EVERY_REPLY.within(words):
         return True
     general = _DEMONSTRATIVES.isdisjoint(words) and "the" not in words
     forbids = "not" in words_of(clause.helpers) and clause.verb in _STYLE and rest[0].word not in lx.LINKS
@@ -59,7 +64,7 @@ def _is_durable(clause: Clause, gist: Gist | None) -> bool:
         return _is_standing(clause)
     if clause.mood == "fragment":
         return _is_self_description(clause.tokens)
-    if gist is None or _is_unreal(clause):
+    if gist is None or _is_unreal(clause) or _is_about_the_task(gist):
         return False
     return _tells_of_speaker(gist) if clause.is_about_speaker else _tells_of_another(gist)
 
@@ -74,7 +79,9 @@ def _is_self_description(tokens: Tokens) -> bool:
         return any(t.has(lx.HUMAN) or t.name == "person" or t.word in _SELF_DESCRIPTIONS for t in words)
     # "Vegan recipes" is a search.
     what = before(noun_phrase(words)[0], "of")
-    return bool(what) and (what[-1].word in _SELF_DESCRIPTIONS or (len(what) > 1 and is_occupation(what)))
+    if len(what) > 1 and (is_occupation(what) or (what[0].has(lx.NUMBER) and what[-1].root in _RELATIVES)):
+        return True
+    return bool(what) and what[-1].word in _SELF_DESCRIPTIONS
 
 
 def _is_unreal(clause: Clause) -> bool:
@@ -89,6 +96,20 @@ def _is_unreal(clause: Clause) -> bool:
     if "must" in helpers or ("should" in helpers and first_word(clause.subject) in ("all", "every")):
         return first_word(clause.subject) not in ("the", "all", "every", "our", "my")
     return "will" not in helpers or not (refuses or _is_specific(clause.predicate))
+
+
+def _is_about_the_task(gist: Gist) -> bool:
+    """Reports a fault, or picks among what the assistant offered."""
+    roots = roots_of(gist.tokens[:8])
+    is_convention = first_word(gist.clause.subject) == "we" and gist.clause.tense == "present"
+    if _SYMPTOMS.match(roots)[0] and not is_convention:
+        return bool(_FAULTS.within(roots)) or any(root.endswith(("error", "exception")) for root in roots)
+    picks = gist.verb in _TASTES or roots[:2] == ["go", "with"] or gist.verb in ("choose", "pick")
+    return (
+        picks
+        and bool(_PICKS.within(roots[:4]))
+        and not any(token.name or token.word in lx.LINKS for token in gist.tokens[2:])
+    )
 
 
 def _is_specific(tokens: Tokens) -> bool:
@@ -159,8 +180,11 @@ def _has_substance(gist: Gist, rest: Tokens) -> bool:
     opening, head = what[0].word, what[-1]
     if gist.verb in ("need", "want") and opening != "to":
         # "I need a recipe" asks, and "I need wheelchair access" tells.
-        return what[0].is_content and all(map(_is_substantial, what))
+        in_general = head.has(lx.PLURAL) and (not gist.holds or head.root in ("answer", "reply", "response"))
+        return in_general or (what[0].is_content and all(map(_is_substantial, what)))
     if gist.aspect or (gist.verb in _TASTES and words_of(rest[:2]) == ["it", "when"]):
+        return True
+    if "rather" in words_of(gist.clause.helpers) and head.has(lx.PLURAL):
         return True
     if opening in _DEMONSTRATIVES:
         return _is_specific(rest) or (gist.verb in _MILESTONES and _is_substantial(head))
@@ -183,7 +207,8 @@ def _is_typed(phrase: Tokens) -> bool:
 def _is_note(gist: Gist) -> bool:
     """Tells "Prefers dark mode" and "just got a puppy" from "Works great" and "Sounds good"."""
     verb, rest = gist.clause.predicate[0], gist.tokens[1:]
-    if verb.root not in _PERSONAL and not (verb.has(lx.PAST + lx.THIRD_PERSON) and _is_specific(rest)):
+    personal = verb.root in _PERSONAL or gist.clause.auxiliary == "been"
+    if not personal and not (verb.has(lx.PAST + lx.THIRD_PERSON) and _is_specific(rest)):
         return False
     return bool(gist.aspect) or any(
         _is_substantial(token)
@@ -203,10 +228,17 @@ def _tells_of_another(gist: Gist) -> bool:
         introduces = words == ["this"] and any(token.name == "person" for token in rest[:1])
         counts = words in (["it"], ["there"]) and concerns_me and bool(figure_kind(rest))
         return gist.verb == "be" and (introduces or counts) and _EPHEMERA.isdisjoint(roots_of(rest))
-    if any(token.name or token.has(REDACTED) for token in subject):
+    if words[0] in _EPHEMERA and subject[-1].has(lx.NUMBER):
+        # "Step 3" and "Line 12" point into the conversation.
+        return False
+    if any(token.name or token.has(REDACTED) for token in subject) or not _VITAL.isdisjoint(
+        roots_of(rest[:2])
+    ):
         return bool(rest) or gist.clause.tense != "present"
     head = noun_phrase(subject)[0][-1]
-    if _is_momentary(gist) or not (key(rest) or gist.verb in _MILESTONES):
+    if _is_momentary(gist) or not (
+        key(rest) or gist.verb in _MILESTONES or (concerns_me and head.has(lx.HUMAN))
+    ):
         return False
     if head.root in _EPHEMERA and _LABELS.isdisjoint(words) and not _is_typed(noun_phrase(subject)[0]):
         owned = not _MINE.isdisjoint(words) and head.root not in ("question", "guess", "point")
@@ -223,6 +255,7 @@ def _states_a_rule(gist: Gist, concerns_me: bool) -> bool:
         return False
     if (
         _is_specific(rest)
+        or "every" in words_of(rest)
         or figure_kind(rest)
         or (concerns_me and gist.clause.tense in ("present", "perfect"))
     ):
