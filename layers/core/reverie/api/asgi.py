@@ -19,7 +19,8 @@ from reverie.api.table import canonical_path
 from reverie.engine import Engine
 
 # Handlers block, and one that waits on a model holds its thread for as long as the model takes.
-_THREADS = 512
+# Threads start only as they are needed.
+_THREADS = 2048
 
 
 class App:
@@ -34,6 +35,7 @@ class App:
         self._fixed = {(route.method, route.path): route for route in routes if "{" not in route.path}
         self._patterns = [(compile_path(route.path)[0], route) for route in routes if "{" in route.path]
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="request")
+        self._relays = ThreadPoolExecutor(_THREADS, thread_name_prefix="stream")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -73,13 +75,13 @@ class App:
         send: Send,
     ) -> None:
         """When the client hangs up the generator is closed, so its `finally` runs before this returns."""
-        reading = self._threads.submit(next, chunks, None)
+        reading = self._relays.submit(next, chunks, None)
 
         async def relay() -> AsyncIterator[bytes]:
             nonlocal reading
             while (chunk := await asyncio.shield(asyncio.wrap_future(reading))) is not None:
                 yield chunk
-                reading = self._threads.submit(next, chunks, None)
+                reading = self._relays.submit(next, chunks, None)
 
         try:
             await StreamingResponse(relay(), status, headers)(scope, receive, send)
@@ -88,7 +90,7 @@ class App:
         finally:
             await asyncio.wait([asyncio.wrap_future(reading)])
             if isinstance(chunks, Generator):
-                await asyncio.wrap_future(self._threads.submit(chunks.close))
+                await asyncio.wrap_future(self._relays.submit(chunks.close))
 
 
 async def _read_body(http: HttpRequest) -> bytes:

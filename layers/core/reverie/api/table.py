@@ -10,6 +10,7 @@ FUNCTIONS: dict[str, tuple[str, ...]] = {
     "memories": ("memories", "scopes"),
     "forget": ("forget",),
     "graph": ("graph", "graph_map"),
+    "chat": ("chat", "sessions"),
     "writes_status": (
         "jobs",
         "receipts",
