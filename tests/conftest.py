@@ -18,6 +18,8 @@ os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",
     CDK_DISABLE_CLI_TELEMETRY="true",
     MEM0_TELEMETRY="False",
+    # Otherwise Powertools hides our loggers from pytest, on both hosts.
+    POWERTOOLS_LOG_DEDUPLICATION_DISABLED="true",
 )
 
 settings.register_profile(
@@ -25,7 +27,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-HOSTS = {"local": "tests.support.local_host"}
+HOSTS = {"local": "tests.support.local_host", "aws": "tests.support.aws_host"}
 
 
 @pytest.fixture(scope="session")
@@ -55,6 +57,13 @@ def host(request, running_hosts):
 @pytest.fixture
 def local_host(running_hosts):
     running = running_hosts("local")
+    yield running
+    running.reset()
+
+
+@pytest.fixture
+def aws_host(running_hosts):
+    running = running_hosts("aws")
     yield running
     running.reset()
 

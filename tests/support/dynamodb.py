@@ -1,11 +1,12 @@
 """DynamoDB for tests: moto made atomic and quick, and the faults that no emulator raises."""
 
 import copy
+import functools
 import random
 import threading
 import uuid
 from collections import Counter, deque
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from unittest import mock
 
 from botocore.exceptions import ReadTimeoutError
@@ -18,6 +19,7 @@ from reverie.store import dynamodb
 from reverie.store.dynamodb import DynamoStore, dynamodb_client
 
 REGION = "us-east-1"
+MOTO_LOCK = threading.RLock()
 
 
 def table_definition(name):
@@ -56,21 +58,21 @@ def new_store(client, **options):
 
 @contextmanager
 def moto_dynamodb():
-    """Starts moto for every service, with `faithful_moto`, and gives a DynamoDB client."""
-    with mock_aws(), faithful_moto():
+    """Starts moto for every service, and gives a DynamoDB client."""
+    make_moto_faithful()
+    with mock_aws():
         yield dynamodb_client(region_name=REGION)
 
 
-@contextmanager
-def faithful_moto():
+@functools.cache
+def make_moto_faithful():
     """Makes moto's DynamoDB atomic across threads, true to client tokens, and quick on a large table."""
-    lock = threading.RLock()
     applied = {}
     call_action, query = DynamoHandler.call_action, Table.query
     answer_transaction, transact = DynamoHandler.transact_write_items, DynamoDBBackend.transact_write_items
 
     def locked(handler):
-        with lock:
+        with MOTO_LOCK:
             return call_action(handler)
 
     def once_per_token(handler):
@@ -106,15 +108,10 @@ def faithful_moto():
         finally:
             table.items = everything
 
-    with ExitStack() as patches:
-        for owner, name, replacement in (
-            (DynamoHandler, "call_action", locked),
-            (DynamoHandler, "transact_write_items", once_per_token),
-            (DynamoDBBackend, "transact_write_items", saving_only_touched_items),
-            (Table, "query", within_partition),
-        ):
-            patches.enter_context(mock.patch.object(owner, name, replacement))
-        yield
+    DynamoHandler.call_action = locked
+    DynamoHandler.transact_write_items = once_per_token
+    DynamoDBBackend.transact_write_items = saving_only_touched_items
+    Table.query = within_partition
 
 
 @contextmanager

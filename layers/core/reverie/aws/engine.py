@@ -157,4 +157,4 @@ class AwsEngine:
 @cache
 def function_engine() -> AwsEngine:
     """The one engine of this Lambda process."""
-    return AwsEngine(os.environ)
+    return AwsEngine(dict(os.environ))

@@ -14,7 +14,7 @@ LAG_COUNTS_FROM = 2 * clock.MINUTE
 
 
 def keep_index(event: Event, context: LambdaContext) -> None:
-    """Whatever is left undone keeps its marker, so a stream record that is lost or dropped costs only time."""
+    """Whatever is left undone keeps its marker, so a stream record that is lost costs only time."""
     engine = function_engine()
     if event == EXPUNGE_INPUT:
         engine.indexer.expunge()

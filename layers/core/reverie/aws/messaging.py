@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import logging
 import secrets
 from typing import TYPE_CHECKING
 
 from msgspec import json
 
 from reverie.aws.clients import reporting_outages
-from reverie.errors import Unavailable
 from reverie.jobs.protocol import Recalled, Task
 from reverie.scope.keys import digest
 
 if TYPE_CHECKING:
     from mypy_boto3_sqs import SQSClient
     from mypy_boto3_stepfunctions import SFNClient
-
-_log = logging.getLogger(__name__)
 
 
 class _Fifo:
@@ -49,10 +45,7 @@ class SqsQueue(_Fifo):
 
 class SqsUseLog(_Fifo):
     def record(self, recalled: Recalled) -> None:
-        try:
-            self._send(recalled, recalled.locator)
-        except Unavailable as error:
-            _log.warning("A recall went uncounted. %s", error.message)
+        self._send(recalled, recalled.locator)
 
 
 class StepFunctions:
