@@ -62,6 +62,10 @@ class RateLimited(ReverieError):
     pass
 
 
+class Throttled(RateLimited):
+    code = "rate_limited"
+
+
 class StoredQuotaExceeded(RateLimited):
     code = "memory_quota_exceeded"
 
