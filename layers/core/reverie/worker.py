@@ -38,6 +38,9 @@ JOB_STEPS = {
     "forget": "reverie.memory.forget:sweep_step",
     "retention": "reverie.memory.retention:expire_step",
     "reschedule": "reverie.memory.retention:reschedule_step",
+    "export": "reverie.transfer.exports:export_step",
+    "person_export": "reverie.transfer.exports:export_step",
+    "person_forget": "reverie.transfer.erasure:erase_step",
     "reembed": "reverie.memory.embedding:reembed_step",
 }
 TASK_KINDS = {

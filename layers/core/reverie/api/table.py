@@ -9,6 +9,7 @@ FUNCTIONS: dict[str, tuple[str, ...]] = {
     "remember": ("remember",),
     "memories": ("memories", "scopes"),
     "forget": ("forget",),
+    "export": ("export", "imports", "people"),
     "graph": ("graph", "graph_map"),
     "chat": ("chat", "sessions"),
     "writes_status": (

@@ -108,9 +108,9 @@ def _future(instant: int) -> int:
     return instant
 
 
-def _bounded_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
-    if len(to_json(metadata)) > MAX_METADATA_BYTES:
-        raise PayloadTooLarge("`metadata` is over 8 KB.", param="metadata")
+def bounded_metadata(metadata: dict[str, Any], *, most_bytes: int = MAX_METADATA_BYTES) -> dict[str, Any]:
+    if len(to_json(metadata)) > most_bytes:
+        raise PayloadTooLarge(f"`metadata` is over {most_bytes // 1024} KB.", param="metadata")
     _check_json(metadata, MAX_METADATA_DEPTH)
     return metadata
 
@@ -145,4 +145,4 @@ OptionalLabel = Annotated[
 FactText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_240)]
 LongText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40_960)]
 Fraction = Annotated[float, clamped(0.0, 1.0)]
-Metadata = Annotated[dict[str, Any], AfterValidator(_bounded_metadata)]
+Metadata = Annotated[dict[str, Any], AfterValidator(bounded_metadata)]

@@ -99,9 +99,7 @@ def _serving(folder: Path, api_key: str | None, creates: bool) -> Iterator[tuple
         yield url, api_key
         return
 
-    from reverie.api.asgi import App
-    from reverie.api.table import all_routes
-    from reverie.local.server import serving_in_background
+    from reverie.local.server import local_app, serving_in_background
 
-    with engine.running(), serving_in_background(App(engine, all_routes())) as url:
+    with engine.running(), serving_in_background(local_app(engine)) as url:
         yield url, api_key

@@ -24,10 +24,13 @@ class Neighbourhood(NamedTuple):
     edges: list[Edge]
 
 
-def all_entities(scope: Snapshot, address: Address) -> Iterable[Entity]:
+def all_entities(scope: Snapshot, address: Address, after: str = "") -> Iterable[Entity]:
+    """In order of id."""
     if _tallies_hold(scope, address):
-        return (decode_entity(row.body) for row in scan(scope.store, scope.partition, keys.ENTITIES))
-    return _tallied(memory for memory in scope.scan_living() if address.lists(memory)).values()
+        rows = scan(scope.store, scope.partition, keys.ENTITIES, after=keys.ENTITIES + after)
+        return (decode_entity(row.body) for row in rows)
+    tallied = _tallied(memory for memory in scope.scan_living() if address.lists(memory))
+    return (tallied[entity_id] for entity_id in sorted(tallied) if entity_id > after)
 
 
 def most_mentioned(tenant: Tenant, address: Address, kind: str | None, limit: int) -> list[Entity]:

@@ -1,6 +1,6 @@
 """Deciding which entity a name means. A wrong merge is worse than a missed one."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from reverie.extraction.facts import Fact, Name
 from reverie.scope import keys, names
@@ -36,6 +36,10 @@ def resolve(
         match = _match(change, name, employers, known, moved)
         entity = match.id if match else _longer_form(name, mentions.values()) or _new_id(change, place)
         mentions[name.text] = Mention(entity, name.text, name.type)
+    return tuple(mentions.values()), edges_between(mentions, fact)
+
+
+def edges_between(mentions: Mapping[str, Mention], fact: Fact) -> tuple[Edge, ...]:
     edges = dict.fromkeys(
         Edge(source.entity, relation.relation, target.entity)
         for relation in fact.relations[:_MOST_EDGES]
@@ -43,7 +47,7 @@ def resolve(
         and (target := mentions.get(relation.target))
         and source.entity != target.entity
     )
-    return tuple(mentions.values()), tuple(edges)
+    return tuple(edges)
 
 
 def _usable_names(fact: Fact) -> list[Name]:

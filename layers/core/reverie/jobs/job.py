@@ -1,6 +1,7 @@
 """A job is a row that a workflow advances one step at a time. A step saves its progress with its effect."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
@@ -10,8 +11,9 @@ from msgspec.structs import replace
 from reverie import clock
 from reverie.errors import NotFound, Unavailable
 from reverie.scope import keys
-from reverie.store.protocol import Due, Key, Put, scan
+from reverie.store.protocol import ConditionFailed, Due, Key, Put, Write, scan
 from reverie.tenancy.address import may_reach
+from reverie.tenancy.idempotency import Once
 from reverie.tenancy.tenant import Tenant
 
 T = TypeVar("T")
@@ -20,6 +22,7 @@ JOB_LANE = "jobs"
 STALLED_AFTER = 2 * clock.MINUTE
 _KEPT_FOR = 30 * clock.DAY
 _PARTITION = "jobs"
+_NO_SUCH_JOB = "There is no job with that id."
 _log = logging.getLogger(__name__)
 
 
@@ -28,7 +31,7 @@ class Job(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kind: str
     created_at: int
     state: bytes
-    """The kind's own cursor. It holds ids and hashes, never text, and is dropped when the job ends."""
+    """The kind's own cursor. It holds ids and hashes, never memory text, and is dropped when the job ends."""
     locator: str | None = None
     """The one scope that it concerns, whose tokens may read it."""
     version: int = 1
@@ -36,6 +39,7 @@ class Job(Struct, frozen=True, kw_only=True, omit_defaults=True):
     count: int = 0
     counts: dict[str, int] = {}
     error: str | None = None
+    """A job that has one and is still pending has only to clear up."""
     file: str | None = None
     finished_at: int | None = None
 
@@ -81,11 +85,30 @@ def launch(tenant: Tenant, job: Job) -> None:
     _log.warning("Job %s could not be started yet", job.id)
 
 
-def get_job(tenant: Tenant, job_id: str) -> Job:
+def start_once(tenant: Tenant, job: Job, once: Once, alongside: Sequence[Write]) -> str:
+    """Stores and starts a job, and returns its id, or that of the job which this request made before."""
+    try:
+        tenant.store.transact([job_row(tenant, job), *once.record(job.id), *alongside])
+    except ConditionFailed:
+        if earlier := once.earlier(str):
+            return earlier
+        raise
+    launch(tenant, job)
+    return job.id
+
+
+def stored_job(tenant: Tenant, job_id: str) -> Job:
+    """Any of the project's jobs. What goes to a caller comes from `get_job`."""
     row = tenant.store.get([job_key(tenant, job_id)])[0] if keys.is_sortable_id("job", job_id) else None
-    job = msgpack.decode(row.body, type=Job) if row else None
-    if job is None or not may_reach(tenant, job.locator):
-        raise NotFound("There is no job with that id.")
+    if row is None:
+        raise NotFound(_NO_SUCH_JOB)
+    return msgpack.decode(row.body, type=Job)
+
+
+def get_job(tenant: Tenant, job_id: str) -> Job:
+    job = stored_job(tenant, job_id)
+    if not may_reach(tenant, job.locator):
+        raise NotFound(_NO_SUCH_JOB)
     return job
 
 

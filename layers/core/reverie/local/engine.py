@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from reverie import worker
 from reverie.local.background import BufferedUses, Periodic, ThreadWorkflows
+from reverie.local.files import DiskFiles
 from reverie.local.queue import TableQueue
 from reverie.models.catalog import Catalog, builtin_embedder
 from reverie.store.format import check_format
@@ -19,14 +20,12 @@ from reverie.tenancy.cipher import FileCipher
 
 if TYPE_CHECKING:
     from reverie.index.protocol import Index
-    from reverie.jobs.protocol import Files
 
 DATABASE = "reverie.db"
 
 
 class LocalEngine:
     marks_unindexed = False
-    files: Files
 
     def __init__(self, folder: Path, env: Mapping[str, str] = os.environ) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -36,6 +35,7 @@ class LocalEngine:
         check_format(self.store)
         self.catalog = Catalog.from_env(env, builtin_embedder)
         self.cipher = FileCipher(folder / "cipher.key")
+        self.files = DiskFiles(folder / "exports", self.cipher)
         self.uses = BufferedUses(self.store)
         self.workflows = ThreadWorkflows(self)
         self.queue = TableQueue(self)
@@ -63,5 +63,6 @@ class LocalEngine:
 
     def upkeep(self) -> None:
         self.store.purge_expired()
+        self.files.purge_expired()
         while worker.upkeep(self):
             pass

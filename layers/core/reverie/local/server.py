@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 from reverie.api.asgi import App
 from reverie.api.table import all_routes
 from reverie.errors import Unavailable
+from reverie.local import files
 from reverie.local.engine import LocalEngine
 from reverie.models.catalog import builtin_embedder
 
@@ -31,11 +32,15 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
     return listener, f"http://{shown}:{listener.getsockname()[1]}"
 
 
+def local_app(engine: LocalEngine) -> App:
+    return App(engine, [*all_routes(), *files.route.routes])
+
+
 def ready_app(engine: LocalEngine) -> App:
     """Loads everything that a first request would otherwise wait for."""
     builtin_embedder().embed(["ready"])
     _ = engine.index
-    return App(engine, all_routes())
+    return local_app(engine)
 
 
 def http_server(app: ASGIApp) -> uvicorn.Server:

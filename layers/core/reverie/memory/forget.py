@@ -1,11 +1,12 @@
 """Erasure: a fence on the head hides what matches at once, then a sweep deletes it in pages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from reverie.jobs.export_files import cancel_exports
 from reverie.jobs.job import Job, job_row, launch, new_job
 from reverie.memory import browse
 from reverie.scope import keys
@@ -13,7 +14,7 @@ from reverie.scope.change import Change
 from reverie.scope.commit import discard_abandoned_stages
 from reverie.scope.records import Attachment, Fence, Memory, Selection
 from reverie.scope.snapshot import Snapshot
-from reverie.store.protocol import ConditionFailed, Delete, scan
+from reverie.store.protocol import ConditionFailed, Delete, Write, scan
 from reverie.tenancy import audit
 from reverie.tenancy.idempotency import Once
 from reverie.tenancy.scopes import change_scope, open_scope
@@ -54,14 +55,21 @@ def forget_one(tenant: Tenant, memory_id: str) -> tuple[str, Forgotten]:
 
 
 def forget(
-    tenant: Tenant, locator: str, selection: Selection, once: Once, *, launches: bool = True
+    tenant: Tenant,
+    locator: str,
+    selection: Selection,
+    once: Once,
+    *,
+    launches: bool = True,
+    alongside: Callable[[Forgotten], Sequence[Write]] = lambda forgotten: (),
 ) -> Forgotten:
-    """With `launches` false, the caller runs the job that is returned."""
+    """With `launches` false, the caller runs the job that is returned. `alongside` commits with the fence."""
 
     def plan(change: Change) -> tuple[Forgotten, Job | None]:
         forgotten, job = _begin(change, selection)
         change.alongside += [
             *once.record(forgotten),
+            *alongside(forgotten),
             *audit.entry(
                 tenant, "forget", scope=change.scope.head.kind, locator=locator, count=forgotten.count
             ),
@@ -71,6 +79,8 @@ def forget(
 
     forgotten, job = once.earlier(Forgotten), None
     if forgotten is None:
+        # Also before, since a delete by id that dies after its commit is only a 404 when it is repeated.
+        cancel_exports(tenant, locator)
         try:
             forgotten, job = change_scope(tenant, locator, plan)
         except ConditionFailed:
@@ -78,6 +88,7 @@ def forget(
                 raise
     if job and launches:
         launch(tenant, job)
+    cancel_exports(tenant, locator)
     clear_traces(tenant, locator)
     return forgotten
 

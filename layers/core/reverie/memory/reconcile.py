@@ -116,7 +116,7 @@ class Reconciler:
             return None
         self._change.update(old, restated_at=tuple(instant for instant in old.restated_at if instant <= at))
         resumed = self._add(
-            replace(old, occurred_at=again[0], restated_at=tuple(again[1:]), replaces=(), imported_id=None)
+            replace(old, occurred_at=again[0], restated_at=tuple(again[1:]), replaces=(), former_ids=())
         )
         self._link(resumed.seq, resumed.superseded_by)
         return resumed

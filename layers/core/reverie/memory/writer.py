@@ -78,6 +78,8 @@ class Writer:
     alongside: Callable[[Change, Written], Sequence[Write]] = lambda change, written: ()
     """Further writes that commit with the memories or not at all, such as a receipt."""
     charges_write: bool = True
+    action: str = "write"
+    """What the audit log calls it."""
     scope: Snapshot = field(init=False)
 
     def __post_init__(self) -> None:
@@ -119,7 +121,7 @@ class Writer:
                 *self.alongside(change, written),
                 *audit.entry(
                     self.tenant,
-                    "write",
+                    self.action,
                     scope=self.address.kind,
                     locator=self.address.locator,
                     count=len(candidates),
@@ -188,7 +190,10 @@ class Writer:
         if embedders != embedders_of(self.tenant, self.scope):
             candidates, _ = self._embed(change.scope, candidates)
         change.set_head(embedder=embedders[0])
+        return self._arrange(change, candidates)
 
+    def _arrange(self, change: Change, candidates: list[Candidate]) -> list[Memory]:
+        """Gives each candidate, by now safe and embedded, its row. An import or an edit has its own way."""
         placed = {
             place: _add_as_is(change, each)
             for place, each in enumerate(candidates)

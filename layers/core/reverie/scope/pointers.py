@@ -1,5 +1,7 @@
 """Empty rows whose keys lead to a memory. Each follows from the memory alone, so none can go stale."""
 
+from collections.abc import Iterator
+
 from reverie.scope import keys
 from reverie.scope.records import Memory
 from reverie.scope.snapshot import Snapshot
@@ -61,6 +63,20 @@ def mentioning(scope: Snapshot, entity: str, limit: int) -> list[int]:
     prefix = f"{keys.LINKS}{entity}#"
     page = scope.store.query(scope.partition, prefix, prefix_end(prefix), limit=limit, reverse=True)
     return [_seq(row.key.sort) for row in page.rows]
+
+
+def joining(scope: Snapshot, first_entity: str) -> Iterator[tuple[str, int]]:
+    """Each entity from this one on, with each current memory that gives it an edge."""
+    for row in scan(scope.store, scope.partition, keys.LINKS, after=keys.LINKS + first_entity):
+        _, entity, has_edge, place = row.key.sort.split("#")
+        if has_edge == "1":
+            yield entity, int(place, 16)
+
+
+def current_facts(scope: Snapshot) -> list[int]:
+    """In order of storing, from rows a tenth the size of the facts' own. Hidden ones are among them."""
+    sorts = (row.key.sort for row in scan(scope.store, scope.partition, keys.TIMELINES, page_size=10_000))
+    return sorted(_seq(sort) for sort in sorts if f"#{_STILL_HOLDS}#" in sort)
 
 
 def _seq(sort: str) -> int:

@@ -66,7 +66,8 @@ class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
 
     mentions: tuple[Mention, ...] = ()
     edges: tuple[Edge, ...] = ()
-    imported_id: str | None = None
+    former_ids: tuple[str, ...] = ()
+    """The ids that it had before it was imported, oldest first. Each still leads to it."""
 
     @property
     def is_current(self) -> bool:

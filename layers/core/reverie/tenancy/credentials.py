@@ -10,6 +10,7 @@ from msgspec import Struct, msgpack
 
 from reverie import clock
 from reverie.errors import NotFound
+from reverie.scope import keys
 from reverie.store.protocol import ABSENT, Delete, Key, Put, Store, Write, scan
 from reverie.tenancy.project_store import project_partition
 from reverie.tenancy.records import Credential, CredentialKind
@@ -68,6 +69,10 @@ def issue(
         Put(lookup, msgpack.encode(credential), expect=ABSENT, expires=expires_at),
         Put(_listing_key(project_id, credential.id), listing, expires=expires_at),
     ]
+    if subject:
+        writes.append(
+            Put(Key(_tokens_of(project_id, kind, subject), credential.id), listing, expires=expires_at)
+        )
     return Issued(credential, secret, writes)
 
 
@@ -82,7 +87,23 @@ def revocation(store: Store, project_id: str, credential_id: str, *, label: str 
     row = store.get([_listing_key(project_id, credential_id)])[0] if is_id else None
     if row is None:
         raise NotFound("This project has no key or token with that id.")
-    return [Delete(row.key), Delete(msgpack.decode(row.body, type=_Listing).lookup)]
+    return [*_deletions(row.body)]
+
+
+def revoke_tokens_of(store: Store, project_id: str, kind: CredentialKind, subject: str) -> None:
+    for row in scan(store, _tokens_of(project_id, kind, subject)):
+        store.transact(_deletions(row.body))
+
+
+def _deletions(listing: bytes) -> list[Delete]:
+    listed = msgpack.decode(listing, type=_Listing)
+    token = listed.credential
+    held = [Key(_tokens_of(token.project, token.kind, token.subject), token.id)] if token.subject else []
+    return [Delete(key) for key in (listed.lookup, _listing_key(token.project, token.id), *held)]
+
+
+def _tokens_of(project_id: str, kind: CredentialKind, subject: str) -> str:
+    return project_partition(project_id, "tokens#" + keys.locator(project_id, kind, subject))
 
 
 def _listing_key(project_id: str, credential_id: str) -> Key:

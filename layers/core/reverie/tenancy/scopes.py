@@ -73,6 +73,17 @@ def person_links(tenant: Tenant, user_id: str) -> str:
     return tenant.store.partition("person#" + tenant.keyed_hash("person", user_id))
 
 
+def tag_links(tenant: Tenant, name: str, value: str) -> str:
+    """The partition whose sort keys are the locators of the scopes where a memory has had this tag."""
+    return tenant.store.partition("tag#" + tenant.keyed_hash("tag", name, value))
+
+
+def linked_locators(
+    tenant: Tenant, links: str, after: str | None = None, *, page_size: int = 1000
+) -> Iterator[str]:
+    return (row.key.sort for row in scan(tenant.store, links, after=after, page_size=page_size))
+
+
 def import_alias_key(tenant: Tenant, source_id: str) -> Key:
     """The row whose body is the id that an imported memory has here."""
     return tenant.store.key("alias#" + keys.digest(source_id.lower().removeprefix("mem_")))
@@ -131,10 +142,19 @@ def _keep_directories(tenant: Tenant, change: Change, head: Head, address: Addre
         change.alongside.append(Put(listing) if head.rows else Delete(listing))
     if address and address.author:
         change.alongside.append(Put(Key(person_links(tenant, address.author), scope.locator)))
-    for before, after in change.touched():
-        if before and before.imported_id and not after:
-            change.write(Delete(import_alias_key(tenant, before.imported_id)))
-        elif after and after.imported_id and not before:
-            change.write(
-                Put(import_alias_key(tenant, after.imported_id), scope.memory_id(after.seq).encode())
-            )
+    old, new = (
+        {
+            name: memory.seq
+            for pair in change.touched()
+            if (memory := pair[side])
+            for name in memory.former_ids
+        }
+        for side in (0, 1)
+    )
+    for name in old.keys() - new.keys():
+        change.write(Delete(import_alias_key(tenant, name)))
+    for name, seq in new.items() - old.items():
+        change.write(Put(import_alias_key(tenant, name), scope.memory_id(seq).encode()))
+    added = [after for before, after in change.touched() if after and not before]
+    for tag in {tag for memory in added for tag in (memory.tags or {}).items()}:
+        change.write(Put(Key(tag_links(tenant, *tag), scope.locator)))

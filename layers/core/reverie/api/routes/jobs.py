@@ -5,6 +5,7 @@ from typing import Literal
 from reverie.api.paging import Paged
 from reverie.api.routing import Call, Router
 from reverie.api.wire import CamelReply, Timestamp
+from reverie.jobs.export_files import download_url
 from reverie.jobs.job import Job, get_job, newest_jobs
 
 route = Router("user", "smith")
@@ -20,6 +21,10 @@ class JobReply(CamelReply):
     download_url: str | None
     created_at: Timestamp
     finished_at: Timestamp | None
+
+
+class JobStarted(CamelReply):
+    job_id: str
 
 
 class JobsReply(CamelReply):
@@ -43,14 +48,15 @@ def list_jobs(call: Call, request: Paged) -> JobsReply:
 
 
 def _described(call: Call, job: Job) -> JobReply:
+    link = download_url(call.tenant, job)
     return JobReply(
         job_id=job.id,
         kind=job.kind,
-        status=job.status,
+        status="error" if job.error else job.status,
         count=job.count,
         counts=job.counts,
         error=job.error,
-        download_url=call.engine.files.url(job.file) if job.file else None,
+        download_url=call.request.base_url + link if link and link.startswith("/") else link,
         created_at=job.created_at,
         finished_at=job.finished_at,
     )
