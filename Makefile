@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
+ENV = dev
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: serve test lint bench lock browser openapi
+.PHONY: deploy synth diff destroy serve test lint bench lock browser openapi
 
 serve: .venv/.runtime
 	@$(BIN)/reverie serve $(ARGS)
@@ -23,6 +24,9 @@ browser: .venv/.dev
 openapi: .venv/.runtime
 	$(BIN)/python -m reverie.api.openapi docs/openapi.json
 
+deploy synth diff destroy: .venv/.deploy
+	@$(BIN)/python -m infra.deploy $@ -c env=$(ENV) $(ARGS)
+
 bench: .venv/.dev
 	$(BIN)/python -m bench $(ARGS)
 
@@ -40,6 +44,10 @@ $(BIN)/python: | $(UV)
 
 .venv/.runtime: pyproject.toml requirements.lock | $(BIN)/python
 	$(UV) pip install -q --python $(BIN)/python -c requirements.lock -e .
+	@touch $@
+
+.venv/.deploy: pyproject.toml requirements.lock | $(BIN)/python
+	$(UV) pip install -q --python $(BIN)/python -c requirements.lock -e '.[aws]' --group infra
 	@touch $@
 
 .venv/.dev: pyproject.toml requirements.lock | $(BIN)/python

@@ -1,0 +1,1 @@
+"""Building the functions' code and layers, on any machine and without Docker."""
