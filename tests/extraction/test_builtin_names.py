@@ -41,6 +41,7 @@ def test_a_persons_name_is_found_anywhere(text, name):
         ("Send it to Rachel and Anil", ["Rachel", "Anil"]),
         ("Anil is my brother. Pottery is my hobby.", ["Anil"]),
         ("Timestamp and Payload are required. Bitwarden is my password manager.", []),
+        ("Our package manager is Homebrew. My brother is Mandeep.", ["Mandeep"]),
         ("We integrate with Twilio and Sendgrid", []),
         ("Dr Whitlock said that Mandeep called", ["Whitlock", "Mandeep"]),
         ("田中さんは医者です", ["田中"]),
@@ -87,6 +88,7 @@ def test_names_are_typed_by_their_words_and_surroundings():
         ("Does Sarah work at Zap?", []),
         ("Sarah's brother works at Zap", []),
         ("I work at Zap", []),
+        ("Timestamp is in UTC", []),
     ],
 )
 def test_relations_join_the_names_of_a_statement(text, expected):

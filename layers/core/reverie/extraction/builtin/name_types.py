@@ -47,12 +47,18 @@ class Surroundings:
 
     def cue_after(self, end: int) -> str:
         if self.word(end) == "is" and self.word(end + 1) in ("my", "our"):
-            role = any(
-                self.has(at, lx.HUMAN + lx.ANIMAL) or self.word(at) in _PEOPLE
+            roles = (
+                at
                 for at in range(end + 2, end + 5)
+                if self.has(at, lx.HUMAN + lx.ANIMAL) or self.word(at) in _PEOPLE
             )
-            return "after_person" if role and not _is_coined(self.tokens[end - 1]) else ""
+            return "after_person" if any(not self._is_tool(end - 1, role) for role in roles) else ""
         return _AFTER.match(self._roots, end + (self.word(end) in ("just", "now", "also")))[0]
+
+    def _is_tool(self, name: int, role: int) -> bool:
+        """A "password manager" with a coined name is no colleague."""
+        compound = self.has(role - 1, lx.NOUN) and not self.has(role - 1, lx.FUNCTION_WORD + lx.ADJECTIVE)
+        return compound and _is_coined(self.tokens[name])
 
     def _listed_after(self, at: int) -> EntityType | None:
         """The type of the name before this one in "Rachel and Anil"."""
@@ -69,7 +75,10 @@ class Surroundings:
         """After a title, "my sister", "our dentist is" or "name is"."""
         noun = at - 1 - (self.word(at - 1) in ("is", ",", "called", "named", ":"))
         described = noun > 0 and self.has(noun, lx.HUMAN) and not self.tokens[noun].name
-        return self.follows_title(at) or described or (noun >= 0 and self._roots[noun] in _PEOPLE)
+        introduces = described or (noun >= 0 and self._roots[noun] in _PEOPLE)
+        return self.follows_title(at) or (
+            introduces and not (self._roots[noun] != "name" and self._is_tool(at, noun))
+        )
 
     def type_of(self, at: int, end: int) -> EntityType:
         first, last = self.tokens[at], self.tokens[end - 1]

@@ -96,6 +96,13 @@ def _by_verb(subject: Tokens, gist: Gist) -> Link:
     if relation and (gist.is_state or gist.verb not in _STATES or "hire" in roots_of(tokens[:2])):
         if relation == "located_in" and is_person:
             relation = "lives_in" if length > 2 else ""
+        elif (
+            relation == "located_in"
+            and length == 2
+            and any(t.name != "place" and t.text.isupper() for t in tokens[2:3])
+        ):
+            # "Timestamp is in UTC" locates nothing.
+            relation = ""
         rest = tokens[length:]
         link = {"lives_in": ("in",), "works_at": ("at", "for")}.get(relation, ())
         return subject, relation, _first_name(rest) or _first_name(after(rest, *link))
