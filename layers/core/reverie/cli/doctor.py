@@ -31,7 +31,7 @@ _MODEL_ADVICE = (
 _QUOTA_ADVICE = "The project is out of quota. Raise its tier or caps with `reverie projects update`."
 _ADVICE_BY_CODE = {
     "missing_api_key": "Something between here and the service drops the Authorization header.",
-    "invalid_api_key": "The key is not one of this service's, or was revoked. Make one with `reverie keys add`.",
+    "invalid_api_key": "The key is unknown here, or was revoked. Make one with `reverie keys add`.",
     "insufficient_scope": "This is a user or smith token. Run the check with a project key.",
     "memory_disabled": "Memory is off for this project. Turn `enabled` on in the console's Controls tab.",
     "memory_quota_exceeded": _QUOTA_ADVICE,
@@ -97,7 +97,7 @@ class _Checks:
         reply = self._memory.forget_by_filter(user_id=self.user)
         if reply.job_id:
             self._client.jobs.wait(reply.job_id, timeout=self._patience)
-        if self._memory.export(user_id=self.user).memories:
+        if self._memory.list(user_id=self.user).memories:
             raise _Broken("Memories remain after they were forgotten.")
         return "the throwaway user was erased"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import click
 
@@ -75,7 +75,7 @@ def _confirm(what: str, yes: bool) -> None:
 
 
 def _forget_matching(client: Reverie, address: Address, ids: tuple[str, ...], before: str | None) -> int:
-    filters: Forget = {**address}
+    filters = cast("Forget", dict(address))
     if ids:
         filters["ids"] = ids
     if before:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, cast
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 def _text_or_stdin(_: click.Context, __: click.Parameter, text: str) -> str:
     try:
-        return click.get_binary_stream("stdin").read().decode("utf-8-sig") if text == "-" else text
+        return sys.stdin.buffer.read().decode("utf-8-sig") if text == "-" else text
     except UnicodeDecodeError:
         raise click.BadParameter("Standard input is not UTF-8 text.") from None
 
