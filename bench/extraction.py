@@ -1,5 +1,6 @@
-"""Measures what `remember` keeps, drops and supersedes, on the held-out half of the labelled exchanges.
+"""Measures what `remember` keeps, drops and supersedes, on labelled exchanges that were not tuned on.
 
+Those are half of the main set, and a fresh set that was written after the rules.
 It always reports the built-in extractor, and also the model that REVERIE_MODEL names, if any.
 """
 
@@ -24,7 +25,7 @@ from reverie.local.engine import LocalEngine
 from reverie.local.server import ready_app, serving_in_background
 from reverie.tenancy.projects import create_project
 
-_CASES = Path(__file__).with_name("data") / "extraction.jsonl"
+_DATA = Path(__file__).with_name("data")
 _EARLIER, _LATER = "2025-01-10T12:00:00Z", "2025-06-10T12:00:00Z"
 _MEASURES = {
     "kept": ("Durable statements kept", "at least 90%"),
@@ -50,9 +51,15 @@ class Case(msgspec.Struct, frozen=True):
         return hashlib.sha256((self.earlier + self.user).encode()).digest()[0] % 2 == 1
 
 
-def load(*, held_out: bool) -> list[Case]:
-    cases = msgspec.json.Decoder(Case).decode_lines(_CASES.read_bytes())
-    return [case for case in cases if case.is_held_out == held_out]
+def _load(name: str) -> list[Case]:
+    return msgspec.json.Decoder(Case).decode_lines((_DATA / f"{name}.jsonl").read_bytes())
+
+
+def _sets(*, tuning: bool) -> dict[str, list[Case]]:
+    half = [case for case in _load("extraction") if case.is_held_out != tuning]
+    return (
+        {"Tuning half": half} if tuning else {"Half set aside": half, "Fresh set": _load("extraction_fresh")}
+    )
 
 
 def _outcomes(client: httpx.Client, user: str, case: Case) -> Iterator[tuple[str, bool]]:
@@ -113,20 +120,19 @@ def _processor_seconds(case: Case) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning-half", action="store_true", help="measure the other half")
-    cases = load(held_out=not parser.parse_args().tuning_half)
+    parser.add_argument("--tuning-half", action="store_true", help="measure the half that was tuned on")
+    sets = _sets(tuning=parser.parse_args().tuning_half)
     extractors: dict[str, Mapping[str, str]] = {"Built-in": {}}
     if model := os.environ.get("REVERIE_MODEL"):
         extractors[model] = os.environ
-    columns = [_measure(cases, env) for env in extractors.values()]
-    print_table(
-        [f"{len(cases)} cases", "Target", *extractors],
-        ([*labels, *figures] for labels, *figures in zip(_MEASURES.values(), *columns, strict=True)),
-    )
-    median, p95 = median_and_p95([_processor_seconds(case) for case in cases])
-    print(
-        f"Built-in extraction takes {median:.2f} ms of processor time an exchange (95th percentile {p95:.2f})."
-    )
+    for name, cases in sets.items():
+        columns = [_measure(cases, env) for env in extractors.values()]
+        print_table(
+            [f"{name}, {len(cases)} cases", "Target", *extractors],
+            ([*labels, *figures] for labels, *figures in zip(_MEASURES.values(), *columns, strict=True)),
+        )
+    median, p95 = median_and_p95([_processor_seconds(case) for cases in sets.values() for case in cases])
+    print(f"Built-in extraction takes {median:.2f} ms of CPU time an exchange (95th percentile {p95:.2f}).")
 
 
 if __name__ == "__main__":
