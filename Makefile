@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
+TS := clients/typescript
 ENV = dev
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
 
@@ -12,11 +13,12 @@ serve: .venv/.runtime
 test: browser lint
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
-lint: .venv/.dev
+lint: .venv/.dev $(TS)/node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm --prefix $(TS) run --silent lint
 
 browser: .venv/.dev
 	@$(BIN)/python -m tests.support.browser
@@ -53,3 +55,7 @@ $(BIN)/python: | $(UV)
 .venv/.dev: pyproject.toml requirements.lock | $(BIN)/python
 	$(UV) pip install -q --python $(BIN)/python -r requirements.lock -e .
 	@touch $@
+
+$(TS)/node_modules/.package-lock.json: $(TS)/package-lock.json
+	@command -v npm >/dev/null || { echo "The TypeScript client needs Node.js 20.19 or later, with npm." >&2; exit 1; }
+	npm --prefix $(TS) ci --no-audit --no-fund --loglevel=error
