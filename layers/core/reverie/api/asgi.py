@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote, unquote
 
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
@@ -46,7 +46,7 @@ class App:
         except ClientDisconnect:
             return
         path, headers = canonical_path(scope["path"]), dict(http.headers.items())
-        route, params = self._match(http.method, path)
+        route, params = self._match(http.method, canonical_path(_encoded_path(scope)))
         query = dict(parse_qsl(scope["query_string"].decode(errors="replace"), keep_blank_values=True))
         request = Request(
             http.method, path, params, query, headers, body, f"{scope['scheme']}://{headers.get('host')}"
@@ -62,7 +62,7 @@ class App:
             return fixed, {}
         for pattern, route in self._patterns:
             if route.method == method and (match := pattern.match(path)):
-                return route, match.groupdict()
+                return route, {name: unquote(value) for name, value in match.groupdict().items()}
         return None, {}
 
     async def _stream(
@@ -91,6 +91,14 @@ class App:
             await asyncio.wait([asyncio.wrap_future(reading)])
             if isinstance(chunks, Generator):
                 await asyncio.wrap_future(self._relays.submit(chunks.close))
+
+
+def _encoded_path(scope: Scope) -> str:
+    """Each segment encoded the same way, so that a slash inside a parameter does not split it."""
+    raw: bytes = scope["raw_path"]
+    if b"%" not in raw:
+        return raw.decode(errors="replace")
+    return "/".join(quote(unquote(segment), safe="") for segment in raw.split(b"/"))
 
 
 async def _read_body(http: HttpRequest) -> bytes:

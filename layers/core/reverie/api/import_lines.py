@@ -71,7 +71,7 @@ class ImportLine(Addressed):
     content: Annotated[str, StringConstraints(strip_whitespace=True)] = ""
     importance: Fraction = 0.5
     metadata: GrownMetadata | None = None
-    tags: dict[Literal["agent_id", "app_id", "run_id"], Label] = {}
+    tags: dict[Literal["agent_id", "app_id", "run_id"], Label] = Field({})
     key: Words | None = None
     status: Literal["active", "superseded"] = "active"
     created_at: Instant | None = None

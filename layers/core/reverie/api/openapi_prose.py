@@ -26,6 +26,10 @@ TITLES = {
     "accounting": "Usage and audit",
     "explain": "Recall",
     "graph_map": "Graph",
+    "imports": "Import",
+    "mem0_write": "Mem0: writing",
+    "mem0_read": "Mem0: reading",
+    "mem0_delete": "Mem0: deleting",
 }
 """Headings for the route modules whose own names would make poor ones. Modules may share a heading."""
 

@@ -85,10 +85,12 @@ class Route:
     reply_model: Any
     """A model, a list of models, or None for a handler that only builds its own `Response`."""
     other_replies: tuple[Reply, ...] = ()
+    has_body: bool = False
+    """For a DELETE that takes one."""
 
     @property
     def reads_query(self) -> bool:
-        return self.method in ("GET", "DELETE")
+        return self.method in ("GET", "DELETE") and not self.has_body
 
 
 class Router:
@@ -106,6 +108,7 @@ class Router:
         permission: str | None = None,
         reply: Any = None,
         also: tuple[Reply, ...] = (),
+        has_body: bool = False,
     ) -> Callable[[Handler], Handler]:
         """`reply` documents a handler that returns a `Response`. Otherwise its annotation says."""
 
@@ -122,6 +125,7 @@ class Router:
                 hints[model_names[0]] if model_names else None,
                 reply or (None if hints["return"] is Response else hints["return"]),
                 also,
+                has_body,
             )
             self.routes.append(route)
             return handler

@@ -17,6 +17,7 @@ FUNCTIONS: dict[str, tuple[str, ...]] = {
         "receipts",
     ),
     "admin": ("health", "settings", "accounting", "tokens", "keys"),
+    "mem0": ("mem0_write", "mem0_read", "mem0_delete"),
     "console": ("pages",),
 }
 """Each Lambda function, and the modules of `reverie.api.routes` that it serves."""

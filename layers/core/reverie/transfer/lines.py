@@ -1,4 +1,4 @@
-"""The lines of an export file. Files outlive releases, so only a new `VERSION` may change a field's meaning."""
+"""The lines of an export file. Files outlive releases, so a field changes only with `VERSION`."""
 
 from collections.abc import Sequence
 from typing import Any, Literal

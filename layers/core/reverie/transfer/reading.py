@@ -92,7 +92,7 @@ def scopes(
 
 
 def _scope(reading: Reading, place: _Place, wanted: Selection) -> Iterator[Piece]:
-    """As of the version at which its reading began, so that a fact and its successor are never both current."""
+    """As it was when its reading began, so that a fact and its successor are never both current."""
     scope = open_scope(reading.tenant, place.locator)
     if place.version:
         scope = with_fields(scope, head=replace(scope.head, version=place.version, next_seq=place.next_seq))
