@@ -11,7 +11,7 @@ from reverie.index import english
 from reverie.index.encoding import unit_rows
 from reverie.index.postings import Postings
 from reverie.index.protocol import Query
-from reverie.index.terms import speaker_terms, text_terms
+from reverie.index.terms import hashed_terms, speaker_terms
 from reverie.models.protocol import Vectors
 from reverie.scope.records import Memory
 
@@ -21,7 +21,7 @@ Rows = NDArray[Any]
 
 _FOREVER = np.iinfo(np.int64).max
 _BATCH = 2000
-_TIME_TERMS = frozenset(text_terms(english.TIME_WORDS))
+_TIME_TERMS = frozenset(hashed_terms(english.TIME_WORDS))
 _ROW = np.dtype(
     [
         *(
@@ -80,6 +80,11 @@ class Corpus:
             for first, passages in self.rows[["first_passage", "passages"]][dropped]:
                 self._vectors.filled[first : first + passages] = 0
 
+    def scrub(self) -> None:
+        """Dropping a memory blanks its vectors. This removes its terms too, which takes a pass over all."""
+        if len(self):
+            self.postings.keep(self.present)
+
     def eligible(self, query: Query, version: int) -> Mask:
         """The slots that pass the query's filters, for a reader of the scope at `version`."""
         rows = self.rows
@@ -118,9 +123,11 @@ class Corpus:
         rows, counts = [], []
         first_passage = self._vectors.size
         encodings = [memory.encodings[self.embedder] for memory in memories]
+        speakers = {(memory.speaker, memory.role): memory for memory in memories}
+        speaker_keys = {who: _speaker_keys(memory) for who, memory in speakers.items()}
         for memory, encoding in zip(memories, encodings, strict=True):
-            terms, speaker = text_terms(memory.content), speaker_terms(memory)
-            held = {*map(hash, terms), *map(hash, speaker), *map(speaker_key, speaker)}
+            terms = hashed_terms(memory.content)
+            held = {*terms, *speaker_keys[memory.speaker, memory.role]}
             keys += held
             counts.append(len(held))
             rows.append(_row(memory, terms, first_passage, len(encoding.spans)))
@@ -133,7 +140,12 @@ class Corpus:
         self.postings.add(np.array(keys, np.int64), slots.repeat(counts))
 
 
-def _row(memory: Memory, terms: list[str], first_passage: int, passages: int) -> tuple[int, ...]:
+def _speaker_keys(memory: Memory) -> list[int]:
+    terms = speaker_terms(memory)
+    return [*map(hash, terms), *map(speaker_key, terms)]
+
+
+def _row(memory: Memory, terms: list[int], first_passage: int, passages: int) -> tuple[int, ...]:
     is_message = memory.kind == "message"
     return (
         memory.seq,

@@ -3,16 +3,17 @@
 import threading
 from collections import OrderedDict
 
+from reverie.index import caches
 from reverie.index.corpus import Corpus
 from reverie.index.protocol import Hit, Query
 from reverie.index.ranking import best_hits
-from reverie.index.terms import forget_words
 from reverie.scope.records import Head
 from reverie.scope.snapshot import Snapshot
 
 DEFAULT_BUDGET_BYTES = 320_000_000
 _ENTRY_BYTES = 4000
 _SPARE_SLOTS = 64
+_MOST_ROWS_BEHIND = 1000
 
 
 class _Entry:
@@ -41,6 +42,17 @@ class _Entry:
         self.corpus = corpus
         return corpus
 
+    def scrubbed(self, scope: Snapshot) -> bool:
+        """Sheds what was deleted, unless it is simpler to drop the whole entry."""
+        is_far_behind = (
+            scope.rewritten_since(self.head.version) is None
+            or scope.head.next_seq - self.head.next_seq > _MOST_ROWS_BEHIND
+        )
+        if self.corpus is None or is_far_behind or self._is_spoilt(self.corpus, scope.head):
+            return False
+        self.caught_up(scope).scrub()
+        return True
+
     def _is_spoilt(self, corpus: Corpus, head: Head) -> bool:
         restored_from_backup = head.version <= self.head.version and head.updated_at > self.head.updated_at
         mostly_dropped = corpus.dropped > len(corpus) // 2 + _SPARE_SLOTS
@@ -54,6 +66,7 @@ class EmbeddedIndex:
         self._lock = threading.Lock()
         self._entries: OrderedDict[str, _Entry] = OrderedDict()
         self.cached_bytes = 0
+        caches.register(self)
 
     def search(self, scope: Snapshot, query: Query) -> list[Hit]:
         if scope.head.embedder is None:
@@ -64,12 +77,18 @@ class EmbeddedIndex:
             self._account(scope.partition, entry, corpus.nbytes + _ENTRY_BYTES)
             return best_hits(scope, query, corpus, scope.stored)
 
+    def scrub(self, scope: Snapshot) -> None:
+        """Keeps nothing of the scope's deleted memories, without making a large scope load again."""
+        if entry := self._entries.get(scope.partition):
+            with entry.lock:
+                if not entry.scrubbed(scope):
+                    self.evict(scope.partition)
+
     def evict(self, partition: str) -> None:
         """Drops everything derived from a scope's text. The next search reads the scope again."""
         with self._lock:
             if entry := self._entries.pop(partition, None):
                 self.cached_bytes -= entry.nbytes
-        forget_words()
 
     def _entry(self, partition: str) -> _Entry:
         with self._lock:

@@ -54,8 +54,12 @@ ASKS_WHEN = re.compile(
     r"^when\b|\b(?:when (?:did|do|does|was|were|is|are|has|will)|how long|"
     r"(?:what|which) (?:year|month|date|day|time)|how many (?:days|weeks|months|years))\b"
 )
+ASKS_ABOUT_ONESELF = re.compile(
+    r"(?<!how )\b(?:am|was|were|do|did|have|had) (?:i|we)\b|"
+    r"^(?:wh(?:at|ich|o|en|ere)|how \w+ (?:is|are|was))\b[^.?!]{0,40}\b(?:my|our)\b"
+)
 ASKS_WHAT_THE_ASSISTANT_SAID = re.compile(
     r"\b(?:(?:did|have|had) you|you(?:['’]ve| had)? (?:\w{2,}[^\We]ed|said|told|gave|wrote|made|sent)|"
     r"your (?:\w+ )?(?:advice|answer|idea|list|recommendation|reply|suggestion)s?|the assistant|"
-    r"summar\w+|recap)\b"
+    r"(?:our|the) (?:previous|earlier|last) (?:chat|conversation|discussion)|summar\w+|recap)\b"
 )

@@ -31,6 +31,12 @@ class Postings:
         order = terms.argsort(kind="stable")
         self._runs.append(_Run(terms[order], slots[order]))
 
+    def keep(self, slots: NDArray[np.bool_]) -> None:
+        """Removes the terms of every other slot."""
+        for place, run in enumerate(self._runs):
+            if not (kept := slots[run.slots]).all():
+                self._runs[place] = _Run(run.terms[kept], run.slots[kept])
+
     def table(self, terms: list[int], size: int) -> NDArray[np.bool_]:
         """A row per term and a column per slot: whether that slot holds that term."""
         holds = np.zeros((len(terms), size), np.bool_)

@@ -14,7 +14,7 @@ from reverie.index.periods import named_periods
 from reverie.index.protocol import Evidence, Hit, Query
 from reverie.index.relevance import DEFAULT_THRESHOLD, relevance
 from reverie.index.signals import WEIGHTS, Candidates, Question, log_odds, neighbours_among, signals
-from reverie.index.terms import query_terms, text_terms
+from reverie.index.terms import hashed_terms, query_terms
 from reverie.models.protocol import Vectors
 from reverie.scope.records import Memory
 from reverie.scope.snapshot import Snapshot
@@ -115,6 +115,7 @@ class Ranker:
             term_weights=rarity / max(math.sqrt(rarity @ rarity), 1e-6),
             term_shares=rarity / max(rarity.sum(), 1e-6),
             asks_when=english.ASKS_WHEN.search(text) is not None,
+            asks_about_self=english.ASKS_ABOUT_ONESELF.search(text) is not None,
             asks_about_assistant=english.ASKS_WHAT_THE_ASSISTANT_SAID.search(text) is not None,
         )
         self._by_passage = corpus.passage_similarities(self.question.vector)
@@ -180,7 +181,7 @@ class Ranker:
         if memory.kind != "message" or len(memory.content) <= _LONG_MESSAGE or encoding is None:
             return memory.content
         texts = [memory.content[start:end] for start, end in encoding.spans]
-        held = [[term in terms for term in self._terms] for terms in map(set, map(text_terms, texts))]
+        held = [[hash(term) in terms for term in self._terms] for terms in map(set, map(hashed_terms, texts))]
         fit = vectors_of(encoding) @ self.question.vector + 0.5 * (
             np.array(held) @ self.question.term_weights
         )

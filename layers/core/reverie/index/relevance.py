@@ -19,6 +19,8 @@ _CHANCE_GROWTH = 0.018
 _STRANGE_GROWTH = 0.012
 """The more a scope holds, the more it tells that none of it has the question's words."""
 _MAX_CHANCE = 0.44
+_SELF_ALLOWANCE = 0.05
+"""Only memory can answer "what is my job?", so less evidence will do."""
 _SHARE_OF_BEST = 0.33
 """Beside a strong match, a faint one is noise."""
 _FADE = 10
@@ -35,6 +37,7 @@ def relevance(question: Question, candidates: Candidates, odds: Vectors, *, docu
     passages = documents * int(candidates.rows["passages"].sum()) / len(evidence)
     strangeness = 1 - float(question.term_shares @ candidates.holds.max(axis=1))
     chance = min(_CHANCE + (_CHANCE_GROWTH + _STRANGE_GROWTH * strangeness) * math.log(passages), _MAX_CHANCE)
+    chance = max(_CHANCE, chance - _SELF_ALLOWANCE * question.asks_about_self)
     by_rank = _score_of(np.float32(7 * (best - chance))) * np.exp((odds - odds.max()) / _FADE)
 
     # A message may matter for what was said around it.

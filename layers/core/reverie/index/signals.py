@@ -66,6 +66,7 @@ class Question(NamedTuple):
     term_shares: Vectors
     """The same, summing to 1."""
     asks_when: bool
+    asks_about_self: bool
     asks_about_assistant: bool
 
 

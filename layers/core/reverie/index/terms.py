@@ -1,8 +1,8 @@
 """Text as search terms: folded, stemmed, and free of whitespace."""
 
 import re
+import threading
 import unicodedata
-from functools import lru_cache
 from itertools import chain, pairwise
 
 from Stemmer import Stemmer
@@ -29,6 +29,21 @@ _ACCENTS = dict.fromkeys([*range(0x300, 0x370), *range(0x591, 0x5C8), *range(0x6
 _PLAIN = _ACCENTS | str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _PUNCTUATION = ".,!?:;\"'()*"
 
+_MAX_KNOWN = 100_000
+_LONGEST_KNOWN = 32
+_known: dict[int, tuple[int, ...]] = {}
+"""Hashes on both sides, so that no word outlives the memory that it came from."""
+
+
+class _English(threading.local):
+    """Threads cannot share a stemmer."""
+
+    def __init__(self) -> None:
+        self.stem = Stemmer("english", 0).stemWord
+
+
+_english = _English()
+
 
 def query_terms(text: str) -> list[str]:
     """Each term once. A long query keeps its start and its end, where the question usually is."""
@@ -48,21 +63,33 @@ def speaker_terms(memory: Memory) -> list[str]:
 
 
 def text_terms(text: str) -> list[str]:
-    return list(
-        chain.from_iterable(
-            [_known_terms(chunk) if len(chunk) < 32 else _chunk_terms(chunk) for chunk in text.split()]
-        )
-    )
+    return list(chain.from_iterable(map(_chunk_terms, text.split())))
 
 
-def forget_words() -> None:
-    """Empties the cache of analysed words, which is the only text that searching keeps in memory."""
-    _known_terms.cache_clear()
+def hashed_terms(text: str) -> list[int]:
+    """The hashes of `text_terms`, several times sooner when the words have been met before."""
+    chunks = text.split()
+    try:
+        return list(chain.from_iterable(map(_known.__getitem__, map(hash, chunks))))
+    except KeyError:
+        return list(chain.from_iterable(map(_hashed_chunk, chunks)))
+
+
+def _hashed_chunk(chunk: str) -> tuple[int, ...]:
+    hashes = _known.get(hash(chunk))
+    if hashes is None:
+        hashes = tuple(map(hash, _chunk_terms(chunk)))
+        if len(_known) >= _MAX_KNOWN:
+            _known.clear()
+        if len(chunk) <= _LONGEST_KNOWN:
+            _known[hash(chunk)] = hashes
+    return hashes
 
 
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
     if chunk.isascii() and (word := chunk.strip(_PUNCTUATION)).isalpha():
-        return _stems([word.lower()])
+        word = word.lower()
+        return () if word in STOP_WORDS else (_stem(word),)
     terms: list[str] = []
     for unspaced, compound, suffix in _PIECE.findall(_CLITICS_AND_THOUSANDS.sub("", _fold(chunk))):
         if unspaced:
@@ -72,9 +99,6 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
         else:
             terms += _stems(_words_of(compound))
     return tuple(terms)
-
-
-_known_terms = lru_cache(maxsize=50_000)(_chunk_terms)
 
 
 def _fold(text: str) -> str:
@@ -96,11 +120,13 @@ def _words_of(compound: str) -> list[str]:
     return [*parts, "".join(parts)] if len(parts) > 1 else parts
 
 
-def _stems(words: list[str]) -> tuple[str, ...]:
-    stem = Stemmer("english", 0).stemWord  # Threads cannot share one.
-    return tuple(
-        stem(BASE_FORMS.get(word, word[:_MAX_TERM_CHARACTERS])) for word in words if word not in STOP_WORDS
-    )
+def _stems(words: list[str]) -> list[str]:
+    return [_stem(word) for word in words if word not in STOP_WORDS]
+
+
+def _stem(word: str) -> str:
+    stem: str = _english.stem(BASE_FORMS.get(word, word[:_MAX_TERM_CHARACTERS]))
+    return stem
 
 
 _FRAMING_TERMS = frozenset(_stems(FRAMING_WORDS.split()))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from reverie.index import caches
 from reverie.jobs.export_files import cancel_exports
 from reverie.jobs.job import Job, job_row, launch, new_job
 from reverie.memory import browse
@@ -115,7 +116,9 @@ def sweep_step(tenant: Tenant, job: Job) -> None:
 
 
 def clear_traces(tenant: Tenant, locator: str) -> None:
-    discard_abandoned_stages(open_scope(tenant, locator))
+    scope = open_scope(tenant, locator)
+    discard_abandoned_stages(scope)
+    caches.scrub(scope)
     tenant.store.scrub()
 
 

@@ -8,6 +8,10 @@ from reverie.memory.block import Mode
 from reverie.safety.screen import is_override
 from reverie.scope.records import Memory, MemoryKind
 
+_MOST_PASSED = 100_000
+_passed: set[int] = set()
+"""Hashes of recalled texts that this process has screened, since the same ones are recalled again."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Extraction:
@@ -49,4 +53,14 @@ class Search:
 
     def admits(self, memory: Memory) -> bool:
         """The screen runs again here, so that rows stored under older rules cannot slip through."""
-        return (self.accept is None or self.accept(memory)) and not is_override(memory.content)
+        return (self.accept is None or self.accept(memory)) and _passes_screen(memory.content)
+
+
+def _passes_screen(text: str) -> bool:
+    if hash(text) not in _passed:
+        if is_override(text):
+            return False
+        if len(_passed) >= _MOST_PASSED:
+            _passed.clear()
+        _passed.add(hash(text))
+    return True
