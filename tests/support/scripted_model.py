@@ -8,10 +8,11 @@
         ...
         assert model.requests[-1].body["model"] == "gpt-4o-mini"
 
-Calls are of four kinds, each with a queue of its own, so background work never takes a reply meant for
-a chat: "extraction", "contradiction", "embedding" and "chat" (every other completion). `script` and
-`always` take `kind=`. Unscripted, chat says DEFAULT_TEXT, extraction keeps the user's statements as they
-were said, nothing is contradicted, and texts that share words get similar vectors.
+Calls are of six kinds, each with a queue of its own, so background work never takes a reply meant for
+a chat: "extraction", "contradiction", "embedding", a smith's "rewrite" and "consolidation", and "chat" (every
+other completion). `script` and `always` take `kind=`. Unscripted, chat says DEFAULT_TEXT, extraction keeps
+the user's statements as they were said, a rewrite adds them to the document, consolidation quotes each
+thread's first message, nothing is contradicted, and texts that share words get similar vectors.
 A step is a Reply, a string, or a function from the Request to either.
 """
 
@@ -69,6 +70,10 @@ class Request:
             return "chat"
         if {"known", "user"} <= fields:
             return "extraction"
+        if {"document", "messages"} <= fields:
+            return "rewrite"
+        if fields == {"threads"}:
+            return "consolidation"
         return "contradiction" if {"known", "statements"} <= fields else "chat"
 
 
@@ -210,9 +215,34 @@ def _positions(wanted, request):
     ]
 
 
+def document(text, outdated=None):
+    """A rewrite's reply. `outdated` maps each dropped line to the user's words that justify it."""
+    reasons = [{"line": line, "because": because} for line, because in (outdated or {}).items()]
+    return json.dumps({"document": text, "outdated": reasons})
+
+
+def observations(*contents, thread=0):
+    return json.dumps({"observations": [{"thread": thread, "content": each} for each in contents]})
+
+
+def _stated(text):
+    sentences = re.split(r"(?<=[.!?])\s+", text.strip())
+    return [s for s in sentences if len(s.split()) > 2 and not s.endswith("?")]
+
+
 def _statements(request):
-    sentences = re.split(r"(?<=[.!?])\s+", request.data["user"].strip())
-    return facts(*(s for s in sentences if len(s.split()) > 2 and not s.endswith("?")))(request)
+    return facts(*_stated(request.data["user"]))(request)
+
+
+def _appended(request):
+    said = [s for m in request.data["messages"] if m["role"] == "user" for s in _stated(m["content"])]
+    return document("\n".join(dict.fromkeys([*request.data["document"].splitlines(), *said])))
+
+
+def _openings(request):
+    threads = request.data["threads"]
+    found = [{"thread": t["thread"], "content": f"It began: {t['messages'][0]['content']}"} for t in threads]
+    return json.dumps({"observations": found})
 
 
 def embeddings(request):
@@ -266,6 +296,8 @@ class ScriptedModel:
             "extraction": _statements,
             "contradiction": lambda request: contradictions(*[[]] * len(request.data["statements"])),
             "embedding": embeddings,
+            "rewrite": _appended,
+            "consolidation": _openings,
         }
 
     def script(self, *steps, kind="chat"):

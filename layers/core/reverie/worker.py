@@ -41,6 +41,7 @@ JOB_STEPS = {
     "export": "reverie.transfer.exports:export_step",
     "person_export": "reverie.transfer.exports:export_step",
     "person_forget": "reverie.transfer.erasure:erase_step",
+    "smith_erase": "reverie.smiths.erasure:erase_step",
     "reembed": "reverie.memory.embedding:reembed_step",
 }
 TASK_KINDS = {
@@ -49,6 +50,7 @@ TASK_KINDS = {
         "reverie.writeback.applying:give_up",
         "reverie.writeback.applying:resume",
     ),
+    "consolidation": TaskKind("reverie.smiths.consolidation:run", "reverie.smiths.consolidation:give_up"),
 }
 
 _UPKEEP_BATCH = 100

@@ -1,4 +1,4 @@
-"""The routes as an ASGI application: the local host, and the streaming functions behind Lambda Web Adapter."""
+"""The routes as an ASGI application, for the local host and for the functions that stream."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Generator, Iterator, Sequence

@@ -12,6 +12,7 @@ FUNCTIONS: dict[str, tuple[str, ...]] = {
     "export": ("export", "imports", "people"),
     "graph": ("graph", "graph_map"),
     "chat": ("chat", "sessions"),
+    "smiths": ("agents", "smiths", "smith_memory", "runs"),
     "writes_status": (
         "jobs",
         "receipts",

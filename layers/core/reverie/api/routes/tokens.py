@@ -6,8 +6,12 @@ from pydantic import Field
 
 from reverie import clock
 from reverie.api.routing import Call, Response, Router
+from reverie.api.smith_wire import tenant_of
 from reverie.api.wire import OptionalLabel, SnakeReply, SnakeRequest, Timestamp, clamped
 from reverie.errors import BadRequest, Forbidden
+from reverie.scope import keys
+from reverie.smiths.home import Home, no_such_smith
+from reverie.store.protocol import ConditionFailed
 from reverie.tenancy import audit, credentials
 
 route = Router("key")
@@ -45,7 +49,7 @@ class TokenReply(SnakeReply):
 @route("POST", "/v1/tenant/tokens", status=201)
 def mint_token(call: Call, request: TokenRequest) -> TokenReply:
     """Mint a token bound to one user or one smith, or an admin token. It lasts a day at most."""
-    tenant = call.tenant
+    tenant = tenant_of(call)
     if request.scope == "admin" and tenant.credential.kind != "key":
         raise Forbidden("Only a project key can mint an admin token.")
     expires_at = clock.now() + request.ttl_seconds * clock.SECOND
@@ -57,7 +61,14 @@ def mint_token(call: Call, request: TokenRequest) -> TokenReply:
         permissions=request.permissions if request.scope == "smith" else (),
         expires_at=expires_at,
     )
-    tenant.engine.store.transact(writes)
+    # Checked in the commit, so that deleting a smith either finds this token or refuses it.
+    exists = [Home(tenant, credential.subject or "").is_alive] if request.scope == "smith" else []
+    locator = credential.subject and keys.locator(tenant.project.id, request.scope, credential.subject)
+    entry = audit.entry(tenant, "token.mint", scope=request.scope if locator else None, locator=locator)
+    try:
+        tenant.engine.store.transact([*writes, *exists, *entry])
+    except ConditionFailed:
+        raise no_such_smith() from None
     return TokenReply(
         id=credential.id,
         token=secret,
@@ -71,7 +82,7 @@ def mint_token(call: Call, request: TokenRequest) -> TokenReply:
 @route("DELETE", "/v1/tenant/tokens/{id}", status=204)
 def revoke_token(call: Call) -> Response:
     """Revoke a token at once."""
-    tenant = call.tenant
+    tenant = tenant_of(call)
     writes = credentials.revocation(tenant.store, tenant.project.id, call.param("id"), label="tok")
     tenant.engine.store.transact([*writes, *audit.entry(tenant, "token.revoke")])
     return Response(204, headers={})

@@ -1,0 +1,1 @@
+"""Smiths: one assistant per end user, with a working-memory document, thread history and recall."""
