@@ -194,10 +194,12 @@ class _Account:
             query["X-Amz-Expires"]
         ):
             return Response(status_code=403)
+        headers = {
+            name.removeprefix("response-"): value for name, value in query.items() if "response-" in name
+        }
         try:
-            return Response(
-                self.s3.get_object(Bucket=self.variables[Variable.BUCKET], Key=key)["Body"].read()
-            )
+            found = self.s3.get_object(Bucket=self.variables[Variable.BUCKET], Key=key)
+            return Response(found["Body"].read(), headers=headers)
         except self.s3.exceptions.NoSuchKey:
             return Response(status_code=404)
 

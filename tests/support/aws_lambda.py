@@ -60,10 +60,6 @@ class Lambdas:
 
 def proxy_event(method, path, *, headers=None, query="", body=b"", domain="api.example.com", stage="live"):
     """What a REST API sends: the path still encoded, the query decoded, and nulls for what is absent."""
-    try:
-        text, is_base64 = body.decode(), False
-    except UnicodeDecodeError:
-        text, is_base64 = base64.b64encode(body).decode(), True
     return {
         "resource": path,
         "path": path,
@@ -71,8 +67,8 @@ def proxy_event(method, path, *, headers=None, query="", body=b"", domain="api.e
         "headers": headers or None,
         "queryStringParameters": dict(parse_qsl(query, keep_blank_values=True)) or None,
         "pathParameters": None,
-        "body": text or None,
-        "isBase64Encoded": is_base64,
+        "body": base64.b64encode(body).decode() or None,
+        "isBase64Encoded": bool(body),
         "requestContext": {"requestId": str(uuid.uuid4()), "domainName": domain, "stage": stage},
     }
 

@@ -17,6 +17,7 @@ from infra.workflow_definition import workflow_definition
 from reverie import clock
 from reverie.aws.environment import REDRIVE_INPUT
 from reverie.aws.observability import InvocationFailed
+from reverie.jobs.protocol import RETRY_PAUSES
 from reverie.scope.commit import INDEX_LANE
 from reverie.scope.keys import UNINDEXED
 from reverie.store.dynamodb_items import key_of
@@ -24,7 +25,7 @@ from tests.support.dynamodb import REGION
 
 SERVICES_LOCK = threading.RLock()
 """moto's other services are no safer among threads than its DynamoDB."""
-DELIVERIES = 5
+DELIVERIES = len(RETRY_PAUSES) + 1
 _VISIBILITY_SECONDS = 720
 _POLL_SECONDS = 0.02
 _BATCHING_SECONDS = 0.5
@@ -38,6 +39,8 @@ class FifoTrigger:
         self._lambdas = lambdas
         self._function = function
         self._batch_size = batch_size
+        self._in_flight = 0
+        self._changed = threading.Condition(SERVICES_LOCK)
         self._name = f"{name}.fifo"
         attributes = {"FifoQueue": "true", "VisibilityTimeout": str(_VISIBILITY_SECONDS)}
         if dead_letters:
@@ -58,12 +61,23 @@ class FifoTrigger:
             self.queue.pending_messages.clear()
 
     def receive(self):
-        with SERVICES_LOCK:
+        """What this gives must be passed to `deliver`."""
+        with self._changed:
             if not self.queue.messages:
                 return []
-            return self._backend.receive_message(self._name, self._batch_size, 0, _VISIBILITY_SECONDS)
+            messages = self._backend.receive_message(self._name, self._batch_size, 0, _VISIBILITY_SECONDS)
+            self._in_flight += len(messages)
+            return messages
 
     def deliver(self, messages):
+        try:
+            self._invoke(messages)
+        finally:
+            with self._changed:
+                self._in_flight -= len(messages)
+                self._changed.notify_all()
+
+    def _invoke(self, messages):
         with suppress(InvocationFailed):
             reply = self._lambdas.invoke(self._function, {"Records": list(map(_record, messages))})
             failed = {each["itemIdentifier"] for each in reply["batchItemFailures"]}
@@ -76,7 +90,13 @@ class FifoTrigger:
                 self._backend.delete_message_batch(self._name, done)
 
     def drain(self):
-        while messages := self.receive():
+        """Returns when only messages that wait to be retried are left."""
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: not self._in_flight)
+                messages = self.receive()
+            if not messages:
+                return
             self.deliver(messages)
 
 
@@ -117,6 +137,8 @@ class Triggers:
             self._stream.append(record)
 
     def settle(self):
+        self.tasks.drain()
+        self.dead_letters.drain()
         with self._batching:
             self.uses.drain()
             self._lambdas.invoke("upkeep", {})

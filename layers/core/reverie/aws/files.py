@@ -42,7 +42,13 @@ class S3Files:
             self._drop_parts(name)
 
     def url(self, name: str) -> str:
-        target = {"Bucket": self._bucket, "Key": _file_key(name), "ResponseContentDisposition": "attachment"}
+        target = {
+            "Bucket": self._bucket,
+            "Key": _file_key(name),
+            "ResponseContentType": "application/x-ndjson",
+            "ResponseContentDisposition": 'attachment; filename="reverie-export.jsonl"',
+            "ResponseCacheControl": "no-store",
+        }
         with reporting_outages(_BUCKET):
             return self._client.generate_presigned_url("get_object", target, LINK_SECONDS)
 

@@ -7,15 +7,13 @@ from functools import partial
 from aws_lambda_powertools.utilities.typing import LambdaContext
 from msgspec import json
 
-from reverie import worker
+from reverie import clock, worker
 from reverie.aws.engine import function_engine
 from reverie.aws.environment import Metric
 from reverie.aws.observability import Event, count, log_failure, logger
 from reverie.errors import Unavailable
-from reverie.jobs.protocol import Task
+from reverie.jobs.protocol import RETRY_PAUSES, Task
 
-FIRST_RETRY_SECONDS = 5
-LONGEST_RETRY_SECONDS = 300
 _TASK_MILLISECONDS = 30_000
 """No further task of a batch starts with less time left than this."""
 
@@ -29,8 +27,7 @@ def run_tasks(event: Event, context: LambdaContext) -> Event:
         attributes = record["attributes"]
         if has_failed:
             count(Metric.TASK_RETRIES)
-            wait = FIRST_RETRY_SECONDS * 3 ** (int(attributes["ApproximateReceiveCount"]) - 1)
-            waits[attributes["MessageGroupId"]] = min(wait, LONGEST_RETRY_SECONDS)
+            waits[attributes["MessageGroupId"]] = _pause(int(attributes["ApproximateReceiveCount"]))
         with suppress(Unavailable):
             engine.queue.deliver_again(record["receiptHandle"], waits.get(attributes["MessageGroupId"], 0))
     return _reported(undone)
@@ -66,6 +63,11 @@ def _in_order(event: Event, context: LambdaContext, work: Callable[[Task], None]
             undone.append((record, True))
             stopped.add(group)
     return undone
+
+
+def _pause(deliveries: int) -> int:
+    """In seconds. SQS moves a message to the dead letters only when it would next be delivered."""
+    return RETRY_PAUSES[deliveries - 1] // clock.SECOND if deliveries <= len(RETRY_PAUSES) else 0
 
 
 def _reported(undone: list[tuple[Event, bool]]) -> Event:

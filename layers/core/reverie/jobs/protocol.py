@@ -5,6 +5,11 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from reverie import clock
+
+RETRY_PAUSES = tuple(seconds * clock.SECOND for seconds in (2, 8, 30, 120, 480))
+"""Between the deliveries of a task that fails. After the last, it is given up."""
+
 
 class Task(Struct, frozen=True):
     kind: str

@@ -11,12 +11,10 @@ from msgspec import msgpack
 
 from reverie import clock, worker
 from reverie.engine import Engine
-from reverie.jobs.protocol import Task
+from reverie.jobs.protocol import RETRY_PAUSES, Task
 from reverie.local.background import attempt
 from reverie.scope import keys
 from reverie.store.protocol import Delete, Key, Put, scan
-
-RETRY_PAUSES = tuple(seconds * clock.SECOND for seconds in (2, 8, 30, 120, 480))
 
 _OWN = "queue"
 _HANDED_IN = "queue#handed-in"
