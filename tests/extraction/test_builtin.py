@@ -118,6 +118,8 @@ def test_the_assistants_words_add_nothing():
             "I have two kids, 4 and 9, and the younger one is allergic to eggs",
             ["I have two kids, 4 and 9", "the younger one is allergic to eggs"],
         ),
+        ("The catch is that I have no oven", ["I have no oven"]),
+        ("had my gallbladder out in 2021", ["had my gallbladder out in 2021"]),
         ("Before you reply:\nI'm vegan", ["I'm vegan"]),
         ("Kofi and Ama are my cousins", ["Kofi and Ama are my cousins"]),
         ("I have a dog. His name is Rex.", ["I have a dog.", "my dog's name is Rex."]),

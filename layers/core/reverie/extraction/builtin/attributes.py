@@ -29,6 +29,7 @@ _FORMER = lx.words("nouns.former")
 _SINGLE = lx.words("nouns.single")
 _SEVERAL = lx.words("nouns.several")
 _MANY_PEOPLE = lx.words("nouns.relatives", "nouns.one_of_many") - lx.words("nouns.only_one")
+_RELATIVES = lx.words("nouns.relatives")
 _TITLED = lx.words("nouns.titled")
 _DIRECTIONS = ("up", "down", "back", "over", "forward", "out", "here", "on")
 
@@ -51,7 +52,11 @@ def is_(gist: Gist, rest: Tokens) -> list[Reading]:
 
 
 def _is_being(subject: Tokens) -> bool:
-    return subject[-1].has(lx.HUMAN + lx.ANIMAL) or subject[-1].name == "person"
+    return (
+        subject[-1].has(lx.HUMAN + lx.ANIMAL)
+        or subject[-1].name == "person"
+        or subject[-1].word in _RELATIVES
+    )
 
 
 def _inverted(gist: Gist, rest: Tokens) -> list[Reading]:

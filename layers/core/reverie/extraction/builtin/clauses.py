@@ -20,6 +20,7 @@ _ADVERBS = lx.ADVERBS | lx.words("cues.filler", "cues.change", "cues.doubt") - {
 _NOT_BEFORE_VERB = lx.ARTICLES | lx.PREPOSITIONS | lx.COORDINATORS | {"'s"}
 _PLAIN_PASTS = lx.words("grammar.plain_pasts")
 _NEVER_COMMANDS = Phrases.of("talk", "never_commands")
+_PREFACES = lx.words("talk.prefaces")
 _CHOICES = lx.words("nouns.favourite", "nouns.preferred")
 _ACTIVITIES = lx.words("nouns.activities")
 _LONGEST_LEAD = 12
@@ -98,7 +99,8 @@ def parse(tokens: Tokens) -> Clause:
 
 
 def _skip_openers(tokens: Tokens) -> tuple[int, bool]:
-    words, at, corrects = words_of(tokens), 0, False
+    words, corrects = words_of(tokens), False
+    at = _preface_end(words[:_LONGEST_LEAD])
     while at < len(tokens):
         label, length = _OPENERS.match(words, at)
         reminds = words[at] in ("remember", "note") and first_word(tokens[at + 1 : at + 2]) in (
@@ -114,6 +116,19 @@ def _skip_openers(tokens: Tokens) -> tuple[int, bool]:
             break
         at, corrects = at + (length or 1), corrects or label == "corrections"
     return at, corrects
+
+
+def _preface_end(words: list[str]) -> int:
+    """Of "The thing is that" before "I have no oven"."""
+    if (
+        words[:1] not in (["the"], ["one"], ["another"])
+        or _PREFACES.isdisjoint(words[1:3])
+        or "is" not in words
+    ):
+        return 0
+    end = words.index("is") + 1
+    end += words[end : end + 1] in (["that"], [","])
+    return end if words[end : end + 1] in (["i"], ["we"]) else 0
 
 
 def _lead_end(tokens: Tokens) -> int:
@@ -176,7 +191,9 @@ def _asks(tokens: Tokens, at: int) -> bool:
         return True
     if first.word not in lx.AUXILIARIES or first.word in ("been", "be"):
         return False
-    if first.word in ("has", "have", "had", "is", "am", "was"):
+    if first.word == "had":
+        return following[0].word in lx.SUBJECTS
+    if first.word in ("has", "have", "is", "am", "was"):
         # "Has two cats" and "Is a nurse" are notes with no subject.
         inverted = following[0].word in lx.SUBJECTS | lx.POSSESSIVES | {"the", "this", "that", "there"}
         return inverted or bool(following[0].name)

@@ -50,7 +50,7 @@ def _stance(gist: Gist, rest: Tokens, liking: bool) -> list[Reading]:
     ]
 
 
-def choice(tokens: Tokens, facet: str) -> list[Reading]:
+def choice(tokens: Tokens, facet: str, kind: str = "") -> list[Reading]:
     """Using or preferring a thing, in the slot of its alternatives if they are known."""
     what, tail = noun_phrase(tokens)
     if first_word(tail) in ("in", "with") and what[0].has(lx.GERUND) and kind_of(noun_phrase(tail[1:])[0]):
@@ -59,7 +59,7 @@ def choice(tokens: Tokens, facet: str) -> list[Reading]:
     scope = "" if first_word(tail) in ("of", "as") else qualifier(tail, dated=facet == "switch")
     if not text:
         return []
-    if kind := kind_of(what):
+    if kind := kind or kind_of(what):
         return [Reading(f"choice {kind}", Value(text, facet, scope, "cued" if facet == "use" else "sole"))]
     modifier, _, head = text.rpartition(" ")
     if modifier and facet != "use" and not what[-1].name:
@@ -88,13 +88,15 @@ def prefers(gist: Gist, rest: Tokens) -> list[Reading]:
 def uses(gist: Gist, rest: Tokens) -> list[Reading]:
     what = noun_phrase(rest)[0]
     kind = kind_of(what)
+    if gist.verb == "drive" and not kind and first_word(what) in ("a", "an") and what[-1].name:
+        kind = "car"
     is_tool = gist.verb == "use" or (kind and any(token.name for token in what))
     if not is_tool or not (gist.is_state or gist.verb == "go") or _is_passing(gist):
         return []
     if gist.verb in ("have", "own") and gist.holds:
         # Owning a second one says nothing of the first.
         return [reading.forced("weak") for reading in choice(rest, "use")]
-    return choice(rest, "main" if "mainly" in gist.cues and gist.holds else "use")
+    return choice(rest, "main" if "mainly" in gist.cues and gist.holds else "use", kind)
 
 
 def stopped(gist: Gist, rest: Tokens) -> list[Reading]:

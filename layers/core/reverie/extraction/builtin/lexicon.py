@@ -135,7 +135,7 @@ def analyse(word: str) -> tuple[str, str]:
     """A folded word's marks and root, allowing for inflection."""
     marks, root, _ = look_up(word)
     if FUNCTION_WORD in marks:
-        return marks, root if word in AUXILIARIES and root else {"does": "do"}.get(word, word)
+        return marks, root if word in AUXILIARIES and root else {"does": "do", "being": "be"}.get(word, word)
     if word in words("grammar.own_roots"):
         return marks.replace(PAST, ""), word
     if root and not (PLURAL in marks and BASE in look_up(word[:-1]).marks):

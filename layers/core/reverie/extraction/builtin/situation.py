@@ -4,7 +4,7 @@ from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin.gist import Gist, Reading, changed, circumstances, ended
 from reverie.extraction.builtin.lexicon import Phrases
 from reverie.extraction.builtin.phrases import TIMES, after, before, figure_kind, key, noun_phrase
-from reverie.extraction.builtin.tokens import Token, Tokens, first_word, name_at, roots_of, words_of
+from reverie.extraction.builtin.tokens import Tokens, first_word, name_at, roots_of, words_of
 from reverie.extraction.builtin.values import Value
 
 DWELLINGS = lx.words("nouns.dwellings")
@@ -142,19 +142,17 @@ def took_job(gist: Gist, rest: Tokens) -> list[Reading]:
     if joined := team(rest):
         return [reading.forced("added") for reading in joined]
     name = name_at(rest)
-    is_firm = name and name[0].name in ("org", "entity") and not _has_members(name[-1])
+    is_firm = name and name[0].name in ("org", "entity") and name[-1].word not in _PASTIMES | SCHOOLS
     if first_word(rest[len(name) :]) == "'s":
         return []
     if not is_firm and not {"role", "work"} & set(key(gist.tokens[: -len(rest)]).split()):
         return []
     readings = job(rest, after(rest, "as"), gist)
+    if gist.verb == "join" and name and name[0].name == "entity" and gist.clause.is_about_speaker:
+        # An unknown name may be a club or an app.
+        is_job = gist.about_work or bool(after(rest, "as"))
+        readings = readings if is_job else [reading.forced("weak") for reading in readings]
     return readings if gist.verb == "have" else changed(readings)
-
-
-def _has_members(name: Token) -> bool:
-    """One joins Weight Watchers or a gym without changing jobs."""
-    people = name.has(lx.PLURAL) and name.has(lx.HUMAN) and name.word not in _WORKPLACES
-    return people or name.word in _PASTIMES | SCHOOLS or name.word.endswith("gym")
 
 
 def works_as(gist: Gist, rest: Tokens) -> list[Reading]:

@@ -27,6 +27,7 @@ _MILESTONES = lx.words("talk.milestones")
 _NEEDS_OBJECT = lx.words("talk.needs_object")
 _STYLE = lx.words("talk.style")
 _RELATIVES = lx.words("nouns.relatives")
+_REPLIES = lx.words("talk.replies")
 _VITAL = lx.words("talk.vital")
 _LABELS = lx.words("nouns.single", "nouns.favourite", "nouns.preferred")
 _SELF_DESCRIPTIONS = lx.words("talk.vital", "states.diet", "states.marriage") | {"fan", "born"}
@@ -56,7 +57,7 @@ def _is_standing(clause: Clause) -> bool:
         return True
     general = _DEMONSTRATIVES.isdisjoint(words) and "the" not in words
     forbids = "not" in words_of(clause.helpers) and clause.verb in _STYLE and rest[0].word not in lx.LINKS
-    return general and (forbids or not {"answers", "replies", "responses"}.isdisjoint(words[1:3]))
+    return general and (forbids or not _REPLIES.isdisjoint(words[1:3]))
 
 
 def _is_durable(clause: Clause, gist: Gist | None) -> bool:
@@ -180,7 +181,9 @@ def _has_substance(gist: Gist, rest: Tokens) -> bool:
     opening, head = what[0].word, what[-1]
     if gist.verb in ("need", "want") and opening != "to":
         # "I need a recipe" asks, and "I need wheelchair access" tells.
-        in_general = head.has(lx.PLURAL) and (not gist.holds or head.root in ("answer", "reply", "response"))
+        in_general = head.has(lx.PLURAL) and (
+            not gist.holds or head.word in _REPLIES or bool(key(gist.clause.lead))
+        )
         return in_general or (what[0].is_content and all(map(_is_substantial, what)))
     if gist.aspect or (gist.verb in _TASTES and words_of(rest[:2]) == ["it", "when"]):
         return True
