@@ -17,7 +17,7 @@ from reverie.api.wire import (
     clamped,
 )
 from reverie.extraction.facts import EntityType
-from reverie.transfer.lines import FORMAT, VERSION
+from reverie.transfer.lines import FORMAT, OTHER_TYPES, VERSION
 
 MOST_RECORDS = 200
 
@@ -95,10 +95,24 @@ class ImportLine(Addressed):
     def is_memory(self) -> bool:
         return self.type == "memory"
 
+    @property
+    def key_of_scope(self) -> str | None:
+        key: str | None = getattr(self, _KEY_FIELDS[self.scope])
+        return key or (self.user_id if self.scope == "session" else None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def read_only_the_type_of_other_lines(cls, sent: Any) -> Any:
+        if isinstance(sent, dict) and sent.get("type") in OTHER_TYPES:
+            return {name: sent[name] for name in ("type", "format", "version") if name in sent}
+        return sent
+
     @model_validator(mode="after")
     def is_whole(self) -> Self:
         if self.type == "export" and not (self.format == FORMAT and 1 <= (self.version or 0) <= VERSION):
             raise ValueError(f"This release reads exports up to version {VERSION}. Upgrade Reverie")
+        if not (self.is_memory or self.type in OTHER_TYPES):
+            raise ValueError("`type` is not one that an export has")
         if self.is_memory:
             self._settle_address()
             self._check_content()
@@ -113,7 +127,7 @@ class ImportLine(Addressed):
         if self.scope != "user":
             self.user_id = self.author or self.user_id
         setattr(self, field, self.scope_key or getattr(self, field))
-        if not (getattr(self, field) or self.scope == "org" or (self.scope == "session" and self.user_id)):
+        if self.key_of_scope is None and self.scope != "org":
             raise ValueError(f"It does not say whose it is. The `{self.scope}` scope needs `{self.scope}Id`")
 
     def _check_content(self) -> None:

@@ -15,6 +15,8 @@ COMMANDS = {
     "recall": "reverie.cli.memories:recall",
     "list": "reverie.cli.memories:list_",
     "forget": "reverie.cli.forget:forget",
+    "export": "reverie.cli.export:export",
+    "import": "reverie.cli.imports:import_",
     "graph": "reverie.cli.memories:graph",
     "mcp": "reverie.cli.mcp:mcp",
     "doctor": "reverie.cli.doctor:doctor",

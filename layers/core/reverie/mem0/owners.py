@@ -41,7 +41,7 @@ def whole_address(tenant: Tenant, field: str, value: str) -> Address:
     if field != "user_id" and any(linked_locators(tenant, tag_links(tenant, field, value), page_size=1)):
         others = " or ".join(f"`{each}`" for each in ID_FIELDS[: ID_FIELDS.index(field)])
         raise BadRequest(
-            f"This `{field}` has been used together with {others}, so it does not name one scope. Add that id.",
+            f"This `{field}` has been used with {others}, so it does not name one scope. Add that id.",
             param=field,
         )
     return address_of(tenant, field, value)

@@ -57,7 +57,7 @@ class Mem0AddRequest(SnakeRequest):
         text = "\n\n".join(each.content for each in self.messages if each.role == role and each.content)
         if len(text) > _LONGEST_SIDE:
             raise BadRequest(
-                f"The {role}'s messages come to over {_LONGEST_SIDE:,} characters. Add them in several calls.",
+                f"The {role}'s messages are over {_LONGEST_SIDE:,} characters. Add them in several calls.",
                 param="messages",
             )
         return text

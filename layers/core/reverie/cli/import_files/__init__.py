@@ -1,0 +1,1 @@
+"""The files that `reverie import` reads, each turned into lines for the import route."""
