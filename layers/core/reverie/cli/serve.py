@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import shlex
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,6 +36,8 @@ def serve(port: int, host: str, data: Path) -> None:
     server = http_server(ready_app(engine))
     # What is loaded by now lives for good, and collecting over it would show in the slowest replies.
     gc.freeze()
+    # A thread that returns from the model or the database waits this long behind a busy one: 5 ms by default.
+    sys.setswitchinterval(0.0005)
     with suppress(KeyboardInterrupt), engine.running(), announced(data, url):
         click.echo(_welcome(url, key, data, engine.catalog.default_model))
         server.run([listener])

@@ -4,6 +4,8 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -43,6 +45,7 @@ number = excluded.number, expires = excluded.expires, lane = excluded.lane, due 
 body = excluded.body
 """
 _BUSY_SECONDS = 20
+_KEYS_AT_ONCE = 25
 
 
 class SqliteStore:
@@ -62,10 +65,14 @@ class SqliteStore:
                 connection.close()
 
     def get(self, keys: Sequence[Key]) -> list[Row | None]:
-        now = clock.now()
+        found: list[Row | None] = [None] * len(keys)
         with self._reading() as connection:
-            found = [connection.execute(_GET, (*key, now)).fetchone() for key in keys]
-        return [row and Row(key, *row) for key, row in zip(keys, found, strict=True)]
+            for first in range(0, len(keys), _KEYS_AT_ONCE):
+                some = keys[first : first + _KEYS_AT_ONCE]
+                values = (*chain.from_iterable(some), clock.now())
+                for place, body, number in connection.execute(_get_each(len(some)), values):
+                    found[first + place] = Row(some[place], body, number)
+        return found
 
     def query(self, partition: str, low: str, high: str, *, limit: int, reverse: bool = False) -> Page:
         statement = f"{_RANGE} ORDER BY sort {'DESC' if reverse else 'ASC'} LIMIT ?"
@@ -147,6 +154,16 @@ class SqliteStore:
         with self._write_lock, _reporting_outages(), connection:
             connection.execute("BEGIN IMMEDIATE")
             yield
+
+
+@cache
+def _get_each(count: int) -> str:
+    """One statement takes the file's read lock once, which costs as much as finding a row."""
+    wanted = ", ".join(f"({place}, ?, ?)" for place in range(count))
+    return (
+        f"SELECT column1, body, number FROM (VALUES {wanted}) "
+        f"CROSS JOIN rows ON part = column2 AND sort = column3 WHERE {_LIVE}"
+    )
 
 
 @contextmanager
