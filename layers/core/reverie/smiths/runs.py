@@ -40,7 +40,7 @@ def run_row(home: Home, run: Run, token: int = 1) -> Put:
 
 def storable_input(tenant: Tenant, messages: list[Message]) -> list[Message]:
     """Redaction can lengthen a text, and a run must still fit its row."""
-    kept, room = [], MOST_INPUT_BYTES + 30_000
+    kept, room = [], MOST_INPUT_BYTES + 10_000
     for message in messages:
         kept.append(Message(message.role, within_bytes(storable(tenant, message.content), room)))
         room -= len(kept[-1].content.encode())

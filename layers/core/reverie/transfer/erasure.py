@@ -20,7 +20,13 @@ from reverie.tenancy.tenant import Tenant
 from reverie.transfer.exports import PERSON_COUNTS
 
 _HERE = "reverie.transfer.erasure:"
-SOURCES = (_HERE + "user_tokens", _HERE + "user_scope", _HERE + "shared_scopes")
+SOURCES = (
+    _HERE + "user_tokens",
+    _HERE + "user_scope",
+    _HERE + "shared_scopes",
+    "reverie.chat.privacy:erase_sessions",
+    "reverie.smiths.privacy:erase_smiths",
+)
 """Each names a `Source`. Tokens go first, so that a browser cannot write behind the erasure."""
 
 _STEP_SECONDS = 10

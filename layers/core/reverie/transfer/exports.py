@@ -25,10 +25,13 @@ PART_BYTES = 4_000_000
 _STEP_SECONDS = 10
 
 _READING = "reverie.transfer.reading:"
+_CHAT = ("reverie.chat.privacy:export_sessions", "reverie.chat.privacy:export_writebacks")
+_AGENTS, _SMITHS = "reverie.smiths.privacy:export_agents", "reverie.smiths.privacy:export_smiths"
 SOURCES: dict[str, tuple[str, ...]] = {
     "scope": (_READING + "own_scope",),
-    "project": (_READING + "every_scope",),
-    "person": (_READING + "own_scope", _READING + "shared_scopes"),
+    "project": (_READING + "every_scope", *_CHAT, _AGENTS, _SMITHS),
+    "person": (_READING + "own_scope", _READING + "shared_scopes", *_CHAT, _SMITHS),
+    "smith": (_SMITHS,),
 }
 """What goes into each sort of file, in order. Each names a `Source`."""
 PERSON_COUNTS = dict.fromkeys(("user", "session", "workspace", "org"), 0)
@@ -55,6 +58,11 @@ def export_person(tenant: Tenant, user_id: str, once: Once) -> str:
     subject = Subject(keys.locator(tenant.project.id, "user", user_id), user_id=user_id)
     progress = _Progress(subject, list(SOURCES["person"]))
     return _start(tenant, "person_export", progress, once, "user", PERSON_COUNTS)
+
+
+def export_smith(tenant: Tenant, address: Address, once: Once) -> str:
+    subject = Subject(address.locator, smith_id=address.key)
+    return _start(tenant, "export", _Progress(subject, list(SOURCES["smith"])), once, address.kind, {})
 
 
 def export_step(tenant: Tenant, job: Job) -> None:

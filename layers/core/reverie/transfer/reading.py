@@ -25,6 +25,7 @@ class Subject(Struct, frozen=True, omit_defaults=True):
     locator: str | None = None
     namespace: str | None = None
     user_id: str | None = None
+    smith_id: str | None = None
 
 
 class Piece(NamedTuple):
@@ -97,7 +98,7 @@ def _scope(reading: Reading, place: _Place, wanted: Selection) -> Iterator[Piece
     if place.version:
         scope = with_fields(scope, head=replace(scope.head, version=place.version, next_seq=place.next_seq))
     head = scope.head
-    stored = scope.scan(after=place.after_seq) if head.rows else ()
+    stored = scope.scan(after=place.after_seq) if head.rows and head.kind != "smith" else ()
     for batch in batched(stored, _ROWS_PER_PIECE):
         memories = scope.living([memory for memory in batch if wanted.covers(memory)])
         count = sum(memory.kind != "graph" for memory in memories)

@@ -5,14 +5,18 @@ from pydantic import Field
 from reverie.api.import_lines import MOST_RECORDS, ImportLine
 from reverie.api.routing import Call, Router
 from reverie.api.wire import CamelReply, CamelRequest
+from reverie.chat import privacy as chat_lines
 from reverie.extraction.facts import Claim, Fact, Name, Relation
 from reverie.scope.records import Use
+from reverie.smiths import restoring as smith_lines
 from reverie.tenancy.address import Address
 from reverie.tenancy.tenant import Tenant
 from reverie.transfer.importing import MOST_FORMER_IDS, import_records
 from reverie.transfer.records import Record
 
 route = Router("key")
+
+_RESTORERS = ((chat_lines.RESTORERS, chat_lines.restore), (smith_lines.LINE_TYPES, smith_lines.restore))
 
 
 class ImportRequest(CamelRequest):
@@ -21,7 +25,7 @@ class ImportRequest(CamelRequest):
 
 class ImportReply(CamelReply):
     imported: int
-    skipped: int = Field(description="Memories that were here already, had expired or were screened out.")
+    skipped: int = Field(description="Lines that were here already, had expired or were screened out.")
     expired: list[int] = Field(description="Places in `records`.")
     screened: list[int] = Field(description="Places in `records`.")
 
@@ -34,9 +38,13 @@ def import_lines(call: Call, request: ImportRequest) -> ImportReply:
     # As in an export's count, a line that only supports the graph is no memory.
     counted = {at: each for at, each in zip(lines, outcomes, strict=True) if lines[at].kind != "graph"}
     imported = sum(outcome == "imported" for outcome in counted.values())
+    others = restored = 0
+    for line_types, restore in _RESTORERS:
+        sent = [line for line in call.sent["records"] if line.get("type") in line_types]
+        others, restored = others + len(sent), restored + restore(call.tenant, sent)
     return ImportReply(
-        imported=imported,
-        skipped=len(counted) - imported,
+        imported=imported + restored,
+        skipped=len(counted) - imported + others - restored,
         expired=[place for place, outcome in counted.items() if outcome == "expired"],
         screened=[place for place, outcome in counted.items() if outcome == "screened"],
     )

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from reverie.api.paging import Paged
+from reverie.api.routes.jobs import JobStarted
 from reverie.api.routing import Call, Router
 from reverie.api.smith_wire import Listing, home_of, listing
 from reverie.api.wire import Label, LongText, SnakeReply, SnakeRequest, Timestamp, clamped
@@ -13,6 +14,7 @@ from reverie.smiths import consolidation, directory, document, messages, usage
 from reverie.smiths.context import RECALL_LIMIT
 from reverie.smiths.home import ALIVE, USAGE
 from reverie.smiths.records import LONGEST_DOCUMENT, UsageKind, UsageLine
+from reverie.transfer import exports
 
 route = Router("smith")
 
@@ -110,6 +112,14 @@ def list_observations(call: Call, request: Paged) -> ObservationsReply:
     home.row(ALIVE)
     found = consolidation.newest_observations(home, None, request.after_id)
     return ObservationsReply(**listing(request, found, _each_as(ObservationReply)))
+
+
+@route("POST", "/v1/smiths/{id}/exports", status=202, permission="memories:read")
+def export_smith(call: Call) -> JobStarted:
+    """Start writing the smith's document, messages, observations, runs and usage to one JSON Lines file."""
+    home = home_of(call)
+    home.row(ALIVE)
+    return JobStarted(job_id=exports.export_smith(call.tenant, home.address, call.once))
 
 
 @route("GET", "/v1/smiths/{id}/usage", permission="usage:read")
