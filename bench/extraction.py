@@ -57,9 +57,9 @@ def _load(name: str) -> list[Case]:
 
 def _sets(*, tuning: bool) -> dict[str, list[Case]]:
     half = [case for case in _load("extraction") if case.is_held_out != tuning]
-    return (
-        {"Tuning half": half} if tuning else {"Half set aside": half, "Fresh set": _load("extraction_fresh")}
-    )
+    if tuning:
+        return {"Tuning half": half, "Hard set": _load("extraction_hard")}
+    return {"Half set aside": half, "Fresh set": _load("extraction_fresh")}
 
 
 def _outcomes(client: httpx.Client, user: str, case: Case) -> Iterator[tuple[str, bool]]:
@@ -120,7 +120,7 @@ def _processor_seconds(case: Case) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning-half", action="store_true", help="measure the half that was tuned on")
+    parser.add_argument("--tuning-half", action="store_true", help="measure the cases that were tuned on")
     sets = _sets(tuning=parser.parse_args().tuning_half)
     extractors: dict[str, Mapping[str, str]] = {"Built-in": {}}
     if model := os.environ.get("REVERIE_MODEL"):
