@@ -15,7 +15,7 @@ from reverie.index.opensearch import search as searching
 from reverie.index.opensearch.client import connect
 from reverie.index.opensearch.documents import every_index
 from reverie.index.opensearch.indexer import Indexer
-from reverie.index.opensearch.rebuild import Rebuild, rebuild_step
+from reverie.tenancy.scopes import scope_locators, scope_partition
 from tests.opensearch.scopes import BEES, BOAT, CELLO, everything, indexed, markers
 
 
@@ -118,14 +118,20 @@ def test_recall_stays_right_at_every_step_of_a_rebuild(host, api, lost):
     if lost:
         host.indexer.drop()
         host.use_index()
-    progress = Rebuild()
-    with mock.patch.object(rebuild, "SCOPES_PER_STEP", 1), mock.patch.object(indexing, "_ROWS_PER_ROUND", 2):
-        while not (progress.done and not markers(api)):
-            progress = rebuild_step(host.engine, progress)
+    partitions = [
+        scope_partition(each.store, locator)
+        for each in (api.tenant, other.tenant)
+        for locator in scope_locators(each)
+    ]
+    done = 0
+    with mock.patch.object(rebuild, "SCOPES_AT_ONCE", 2), mock.patch.object(indexing, "_ROWS_PER_ROUND", 2):
+        for finished in rebuild.rebuild(host.engine.store, iter(partitions)):
+            done += finished
             assert everything(api) == {BEES, BOAT, CELLO}
             host.indexer.redrive(host.engine.store, seconds=0)
+    host.sync()
     host.reset()
-    assert progress.scopes >= 3
+    assert done == 3
     assert (everything(api), everything(other), everything(other, userId="bob")) == (
         {BEES, BOAT, CELLO},
         {BOAT},
@@ -133,10 +139,14 @@ def test_recall_stays_right_at_every_step_of_a_rebuild(host, api, lost):
     )
 
 
-def test_a_rebuild_waits_for_an_indexer_that_is_behind(host, api):
+def test_a_rebuild_waits_for_the_indexer_but_not_for_ever(host, api, travel):
     api.write(BEES)
-    with mock.patch.object(rebuild, "SCOPES_PER_STEP", 1):
-        assert rebuild_step(host.engine, Rebuild()) == Rebuild()
+    partitions = (scope_partition(api.tenant.store, locator) for locator in scope_locators(api.tenant))
+    looks = rebuild.rebuild(host.engine.store, partitions)
+    assert [next(looks), next(looks)] == [0, 0]
+    travel(rebuild.STALLED_AFTER + 1)
+    with pytest.raises(Unavailable, match="no progress"):
+        next(looks)
 
 
 def test_logs_hold_no_memory_text_even_at_debug_level(host, api, caplog):

@@ -28,14 +28,18 @@ _SECRET_SECONDS = 300
 
 
 class AwsEngine:
-    def __init__(self, env: Mapping[str, str]) -> None:
+    def __init__(self, env: Mapping[str, str], **store_options: float) -> None:
         self._env = env
+        self._store_options = store_options
         self.region = env.get("AWS_REGION")
 
     def setting(self, variable: Variable) -> str:
         if not (value := self._env.get(variable)):
             raise Unavailable(f"The deployment does not give this function {variable}.")
         return value
+
+    def on_table(self, name: str) -> AwsEngine:
+        return AwsEngine({**self._env, Variable.TABLE: name}, **self._store_options)
 
     def client(self, service: str, **config: Any) -> Any:
         from reverie.aws.clients import new_client
@@ -57,7 +61,7 @@ class AwsEngine:
     def store(self) -> Store:
         from reverie.store.dynamodb import DynamoStore
 
-        store = DynamoStore(self.dynamodb, self.setting(Variable.TABLE))
+        store = DynamoStore(self.dynamodb, self.setting(Variable.TABLE), **self._store_options)
         check_format(store, stamps=False)
         return store
 

@@ -22,6 +22,10 @@ COMMANDS = {
     "doctor": "reverie.cli.doctor:doctor",
     "projects": "reverie.cli.projects:projects",
     "keys": "reverie.cli.projects:keys",
+    "backup": "reverie.cli.backup:backup",
+    "restore": "reverie.cli.backup:restore",
+    "reembed": "reverie.cli.reembed:reembed",
+    "index": "reverie.cli.index:index",
     "writebacks": "reverie.cli.writebacks:writebacks",
 }
 

@@ -5,12 +5,16 @@ import json
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
+from click.core import ParameterSource
 
 from reverie.errors import NotFound
+
+if TYPE_CHECKING:
+    from reverie.aws.engine import AwsEngine
 
 # Control codes, line separators, and the marks that reorder a line.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -23,6 +27,9 @@ data_option = click.option(
     show_envvar=True,
     help="The local data folder.",
 )
+env_option = click.option(
+    "--env", metavar="NAME", help="An AWS environment, such as prod, reached with your AWS credentials."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -31,17 +38,31 @@ def operator_command(*, creates: bool = False) -> Callable[[Callable[..., None]]
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @data_option
+        @env_option
         @functools.wraps(command)
-        def with_engine(data: Path, **options: Any) -> None:
+        def with_engine(data: Path, env: str | None, **options: Any) -> None:
+            if env is not None:
+                command(engine=open_deployment(env), **options)
+                return
             from reverie.local.engine import DATABASE, LocalEngine
 
             if not creates and not (data / DATABASE).exists():
-                raise NotFound(f"There is no Reverie data in {data}. Name the folder with --data.")
+                raise NotFound(
+                    f"There is no Reverie data in {data}. Name the folder with --data, or a stack with --env."
+                )
             command(engine=LocalEngine(data), **options)
 
         return with_engine
 
     return decorate
+
+
+def open_deployment(env: str) -> "AwsEngine":
+    from reverie.aws.deployment import deployed_engine
+
+    if click.get_current_context().get_parameter_source("data") is ParameterSource.COMMANDLINE:
+        raise click.UsageError("Give --env or --data, not both.")
+    return deployed_engine(env)
 
 
 def printable(text: str) -> str:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from reverie.index.protocol import Index
 
 DATABASE = "reverie.db"
+CIPHER_KEY = "cipher.key"
 
 
 class LocalEngine:
@@ -34,7 +35,7 @@ class LocalEngine:
         self.store = SqliteStore(folder / DATABASE)
         check_format(self.store)
         self.catalog = Catalog.from_env(env, builtin_embedder)
-        self.cipher = FileCipher(folder / "cipher.key")
+        self.cipher = FileCipher(folder / CIPHER_KEY)
         self.files = DiskFiles(folder / "exports", self.cipher)
         self.uses = BufferedUses(self.store)
         self.workflows = ThreadWorkflows(self)

@@ -75,7 +75,7 @@ def commit(change: Change, head: Head, *, marks_unindexed: bool) -> None:
         writes.append(Put(marker, msgpack.encode(seqs), due=Due(INDEX_LANE, scope.now)))
 
     head = replace(head, sweep_at=_sweep_at(dataclasses.replace(scope, head=head)))
-    whole = [_head_row(scope.partition, head, scope.head.version), *change.alongside, *writes]
+    whole = [head_row(scope.partition, head, scope.head.version), *change.alongside, *writes]
     if fits_transaction(whole):
         scope.store.transact(whole)
     else:
@@ -97,7 +97,7 @@ def _sweep_at(scope: Snapshot) -> int | None:
     return max(expiry, head.swept_at + head.rows * _SWEEP_PAUSE_PER_ROW)
 
 
-def _head_row(partition: str, head: Head, expect: int) -> Put:
+def head_row(partition: str, head: Head, expect: int | None = None) -> Put:
     due = None if head.sweep_at is None else Due(EXPIRY_LANE, head.sweep_at)
     return Put(Key(partition, keys.HEAD), msgpack.encode(head), head.version, expect, due=due)
 
@@ -115,7 +115,7 @@ def _commit_in_stages(change: Change, head: Head, writes: Sequence[Put | Delete]
     ]
     store.write_each(stages)
     try:
-        store.transact([_head_row(scope.partition, head, scope.head.version), *change.alongside])
+        store.transact([head_row(scope.partition, head, scope.head.version), *change.alongside])
     except ConditionFailed:
         store.write_each([Delete(stage.key) for stage in stages])
         raise
@@ -145,5 +145,5 @@ def _apply_stages(store: Store, partition: str, head: Head) -> Head:
         stage = msgpack.decode(row.body, type=_Stage)
         store.transact([still_latest, Delete(row.key), *stage.puts, *stage.deletes])
     settled = replace(head, staged=None)
-    store.transact([_head_row(partition, settled, head.version)])
+    store.transact([head_row(partition, settled, head.version)])
     return settled

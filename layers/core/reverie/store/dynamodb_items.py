@@ -4,7 +4,7 @@ import zlib
 from typing import Any
 
 from reverie.clock import SECOND
-from reverie.store.protocol import ABSENT, Add, Check, Delete, Key, Put, Row, Write
+from reverie.store.protocol import ABSENT, Add, Check, Delete, Due, Key, Put, Row, Write
 
 Item = dict[str, Any]
 Request = dict[str, Any]
@@ -34,6 +34,16 @@ def key_of(item: Item) -> Key:
 
 def row_of(item: Item) -> Row:
     return Row(key_of(item), item["body"]["B"] if "body" in item else b"", int(item["n"]["N"]))
+
+
+def put_of(item: Item) -> Put:
+    """The write that would make this item."""
+    expires = int(item["expires"]["N"]) if "expires" in item else None
+    due = None
+    if DUE_SORT_KEY in item:
+        lane, at = item[DUE_PARTITION_KEY]["S"].rpartition("#")[0], item[DUE_SORT_KEY]["S"].partition("#")[0]
+        due = Due(lane, int(at))
+    return Put(*row_of(item), expires=expires, due=due)
 
 
 def is_expired(item: Item, now: int) -> bool:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -18,6 +18,7 @@ from reverie.store.protocol import (
     Add,
     ConditionFailed,
     Delete,
+    Due,
     Key,
     Page,
     Put,
@@ -121,6 +122,18 @@ class SqliteStore:
             purged = self._writer.execute("DELETE FROM rows WHERE expires <= ?", (clock.now(),)).rowcount
         if purged:
             self.scrub()
+
+    def copy_to(self, path: Path) -> None:
+        """Writes a snapshot, while others go on writing."""
+        with self._reading() as connection, closing(sqlite3.connect(path)) as copy:
+            connection.backup(copy)
+
+    def everything(self) -> Iterator[Put]:
+        """Each row as the write that would make it."""
+        statement = f"SELECT part, sort, body, number, expires, lane, due FROM rows WHERE {_LIVE}"
+        with self._reading() as connection, closing(connection.execute(statement, (clock.now(),))) as rows:
+            for partition, sort, body, number, expires, lane, due in rows:
+                yield Put(Key(partition, sort), body, number, None, expires, lane and Due(lane, due))
 
     def _apply(self, connection: sqlite3.Connection, writes: Sequence[Write]) -> None:
         with self._writing(connection):

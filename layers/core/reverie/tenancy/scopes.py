@@ -23,6 +23,9 @@ from reverie.tenancy.tenant import Tenant
 
 T = TypeVar("T")
 
+SCOPE_MARK = "#s#"
+"""In the name of every scope's partition, and of no other."""
+
 _DIRECTORY = "scopes"
 _CONTENTION_SECONDS = 15
 _MARKERS_READ_AHEAD = 100
@@ -66,6 +69,10 @@ def scope_locators(tenant: Tenant, after: str | None = None, *, page_size: int =
     """The scopes that hold memories, in a stable order."""
     rows = scan(tenant.store, tenant.store.partition(_DIRECTORY), after=after, page_size=page_size)
     return (row.key.sort for row in rows)
+
+
+def listing_key(tenant: Tenant, locator: str) -> Key:
+    return tenant.store.key(_DIRECTORY, locator)
 
 
 def person_links(tenant: Tenant, user_id: str) -> str:
@@ -138,7 +145,7 @@ def _try_commit(tenant: Tenant, change: Change, address: Address | None, charges
 def _keep_directories(tenant: Tenant, change: Change, head: Head, address: Address | None) -> None:
     scope = change.scope
     if bool(head.rows) != bool(scope.head.rows):
-        listing = tenant.store.key(_DIRECTORY, scope.locator)
+        listing = listing_key(tenant, scope.locator)
         change.alongside.append(Put(listing) if head.rows else Delete(listing))
     if address and address.author:
         change.alongside.append(Put(Key(person_links(tenant, address.author), scope.locator)))

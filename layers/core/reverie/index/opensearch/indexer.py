@@ -97,6 +97,9 @@ class Indexer:
         """Has OpenSearch rewrite the segments that hold documents deleted more than a minute ago."""
         self._indexes.expunge(wait=wait)
 
+    def names(self) -> set[str]:
+        return self._indexes.names()
+
     def drop(self) -> None:
         """Deletes every index. Each scope is indexed afresh at its next search, or by a rebuild."""
         self._indexes.drop()
