@@ -15,7 +15,7 @@ _BATCH = 100
 def list_scopes(
     tenant: Tenant, wanted: Callable[[Snapshot], bool], after: str | None, limit: int
 ) -> tuple[list[Snapshot], str | None]:
-    """A page, which ends early after `MOST_READ` scopes, and the locator to continue from if more may follow."""
+    """A page, which ends early after `MOST_READ` scopes, and the locator to continue from, if any."""
     locators = islice(scope_locators(tenant, after, page_size=_BATCH), MOST_READ)
     page: list[Snapshot] = []
     read = 0

@@ -40,8 +40,8 @@ class ScopesReply(CamelReply):
 def list_scopes(call: Call, request: ScopesRequest) -> ScopesReply:
     """List the scopes that hold memories, with their counts.
 
-    The order is stable but means nothing. A call looks through at most 2,000 scopes, so a filtered page can be
-    short or empty and still have a `nextCursor`.
+    The order is stable but means nothing. A call looks through at most 2,000 scopes, so a filtered page
+    can be short or empty and still have a `nextCursor`.
     """
     text = (request.contains or "").casefold()
 
