@@ -19,6 +19,7 @@ lint: .venv/.dev $(TS)/node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm --prefix $(TS) run --silent lint
+	cd layers/core/reverie/console && export PATH="$(CURDIR)/$(TS)/node_modules/.bin:$$PATH" && biome check && tsc
 
 browser: .venv/.dev
 	@$(BIN)/python -m tests.support.browser
