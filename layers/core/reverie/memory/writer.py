@@ -1,6 +1,7 @@
 """The one way in: whatever is stored is redacted, screened, embedded, reconciled and counted here."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from dataclasses import replace as with_fields
 from typing import Any
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from reverie import clock
 from reverie.extraction import builtin
-from reverie.extraction.facts import Fact, Name, Relation
+from reverie.extraction.facts import Claim, Fact, Name, Relation
 from reverie.graph import resolution
 from reverie.memory.embedding import embedders_of, encoded
 from reverie.memory.reconcile import Candidate, Reconciler
@@ -25,6 +26,9 @@ from reverie.tenancy.address import Address
 from reverie.tenancy.idempotency import Once
 from reverie.tenancy.scopes import change_scope, open_scope
 from reverie.tenancy.tenant import Tenant
+
+_UNREAD = Fact("")
+_READERS = ThreadPoolExecutor(64, thread_name_prefix="read")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -106,7 +110,7 @@ class Writer:
         """Messages among the drafts become the sources of the facts. `spend` is what extraction cost."""
         now = clock.now()
         prepared = [self._prepare(draft, now) for draft in drafts]
-        candidates, embedding = self._embed(self.scope, list(filter(None, prepared)))
+        candidates, embedding = self._read_and_embed(list(filter(None, prepared)))
         if review:
             candidates, spend = review(self.scope, candidates)
         spend = spend.plus(embedding) if spend else embedding
@@ -141,7 +145,9 @@ class Writer:
         content, speaker = redact(draft.content), draft.speaker and redact(draft.speaker)
         if is_override(content) or (speaker and is_override(speaker)):
             return None
-        fact = self._reading(draft, content)
+        # A reading of text that has since been redacted would carry the raw value in its claims.
+        given = draft.fact if content == draft.content else None
+        fact = Fact(content) if draft.kind == "message" else self._safe(given) if given else _UNREAD
         memory = Memory(
             seq=0,
             kind=draft.kind,
@@ -158,16 +164,25 @@ class Writer:
             speaker=speaker,
             thread=draft.thread,
             key=draft.key and redact(draft.key),
-            claim=fact.claims[0] if fact.claims and not fact.says_more else None,
+            claim=_only_claim(fact),
         )
         return Candidate(memory, fact, draft.contradicted)
 
-    def _reading(self, draft: Draft, content: str) -> Fact:
-        if draft.kind == "message":
-            return Fact(content)
-        # A reading of text that has since been redacted would carry the raw value in its claims.
-        given = draft.fact if content == draft.content else None
-        fact = given or builtin.read(content, draft.occurred_at or clock.now())
+    def _read_and_embed(self, candidates: list[Candidate]) -> tuple[list[Candidate], Spend]:
+        unread = {place: each.memory for place, each in enumerate(candidates) if each.fact is _UNREAD}
+        if not unread:
+            return self._embed(self.scope, candidates)
+        # Embedding leaves the interpreter free, so the extractor reads meanwhile.
+        reading = _READERS.submit(
+            lambda: [builtin.read(memory.content, memory.occurred_at) for memory in unread.values()]
+        )
+        candidates, spend = self._embed(self.scope, candidates)
+        for place, fact in zip(unread, map(self._safe, reading.result()), strict=True):
+            memory = replace(candidates[place].memory, claim=_only_claim(fact))
+            candidates[place] = with_fields(candidates[place], memory=memory, fact=fact)
+        return candidates, spend
+
+    def _safe(self, fact: Fact) -> Fact:
         if not self.tenant.settings.graph_enabled:
             return with_fields(fact, names=(), relations=())
         redact = self.tenant.redactor.text
@@ -208,6 +223,10 @@ class Writer:
         reconciler = Reconciler(change, list(facts.values()))
         placed |= {place: reconciler.place(each) for place, each in facts.items()}
         return [change.get([placed[place].seq])[0] for place in range(len(candidates))]
+
+
+def _only_claim(fact: Fact) -> Claim | None:
+    return fact.claims[0] if fact.claims and not fact.says_more else None
 
 
 def _add_as_is(change: Change, candidate: Candidate) -> Memory:
