@@ -1,5 +1,6 @@
 import dataclasses
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +9,9 @@ from msgspec.structs import replace
 
 from reverie import clock
 from reverie.errors import Unavailable
+from reverie.index import caches
 from reverie.index.embedded import EmbeddedIndex
+from reverie.index.terms import hashed_terms
 from reverie.models.protocol import Embedded
 from reverie.scope.records import Fence, Selection
 
@@ -181,3 +184,39 @@ def test_a_cache_that_caught_up_answers_as_a_fresh_one_does(new_scope, steps):
     assert {hit.memory.seq: hit.score for hit in caught_up} == pytest.approx(
         {hit.memory.seq: hit.score for hit in fresh}, abs=1e-4
     )
+
+
+def test_scrubbing_leaves_nothing_of_a_deleted_memory_and_keeps_the_rest_cached(scope):
+    (secret,) = scope.add("Zanzibar")
+    scope.add(*NOTES)
+    scope.find("garden")
+    corpus = scope.index._entries[scope.partition].corpus
+    vector, terms = scope.query("Zanzibar").vector, hashed_terms("Zanzibar")
+    assert corpus.postings.table(terms, len(corpus)).any()
+    scope.change(lambda change: change.remove([secret]))
+    caches.scrub(scope.snapshot())
+    assert not corpus.postings.table(terms, len(corpus)).any()
+    assert corpus.passage_similarities(vector)[0] == 0
+    snapshot = watched(scope)
+    assert scope.find("note 7", snapshot=snapshot)[0] == NOTES[7]
+    assert snapshot.store.rows_read < 10
+
+
+@pytest.mark.parametrize("kept", [0, 50])
+def test_scrubbing_after_a_large_deletion_drops_the_scope(scope, kept):
+    notes = scope.add(*NOTES)
+    scope.find("garden")
+    scope.change(lambda change: change.remove(notes[kept:]))
+    caches.scrub(scope.snapshot())
+    assert scope.index.cached_bytes == 0
+    assert len(scope.find("garden", limit=200, threshold=0)) == kept
+
+
+def test_forgetting_a_user_empties_the_hosts_cache_with_no_further_search(host, api):
+    index = EmbeddedIndex()
+    with mock.patch.object(host.engine, "index", index):
+        api.write("I keep bees")
+        assert api.post("search", userId="ada", query="bees")["count"] == 1
+    assert index.cached_bytes > 0
+    api.forget()
+    assert index.cached_bytes == 0

@@ -31,6 +31,36 @@ def test_a_paraphrase_finds_a_fact_and_an_unrelated_question_does_not(scope, fac
     assert scope.find("how tall is Everest", threshold=0) == [fact]
 
 
+@pytest.mark.parametrize(
+    ("facts", "question", "unrelated"),
+    [
+        (
+            ["我每天骑自行车上班", "我的妻子是牙医", "我在学弹钢琴"],
+            "我是怎么去上班的？",
+            "太阳系有几颗行星？",
+        ),
+        (["弟は札幌の大学に通っています", "納豆が苦手です"], "弟の大学はどこですか？", "富士山の高さは？"),
+        (["저는 부산에서 일합니다", "고양이를 키웁니다"], "부산에서 뭐 해요?", "빛의 속도는 얼마입니까?"),
+        (
+            ["Езжу на работу на велосипеде", "Жена лечит зубы"],
+            "Где мой велосипед?",
+            "Сколько спутников у Марса?",
+        ),
+    ],
+)
+def test_sharing_a_script_is_not_enough_to_be_recalled(scope, facts, question, unrelated):
+    scope.add(*facts)
+    assert scope.find(question)[0] == facts[0]
+    assert scope.find(unrelated) == []
+
+
+def test_a_question_about_oneself_is_answered_on_less_evidence(scope):
+    scope.add(
+        "Works as a nurse at Elm Clinic.", *(f"{chore} (week {n})" for chore in CHORES for n in range(9))
+    )
+    assert scope.find("what is my job?")[0] == "Works as a nurse at Elm Clinic."
+
+
 def test_a_faint_match_is_left_out_beside_a_strong_one(scope):
     scope.add("Sarah works at Zap Corp.", "Zap Corp's office is Berlin.")
     assert scope.find("where does Sarah work from?") == ["Sarah works at Zap Corp."]

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from reverie import clock
 from reverie.index.encoding import MAX_PASSAGES, encode, passages, vectors_of
 from reverie.index.periods import named_periods
-from reverie.index.terms import MAX_QUERY_TERMS, query_terms, text_terms
+from reverie.index.terms import MAX_QUERY_TERMS, hashed_terms, query_terms, text_terms
 from reverie.models.protocol import Embedded
 from reverie.scope.records import Memory
 from reverie.store.protocol import MAX_ROW_BYTES
@@ -30,6 +30,8 @@ NOW = clock.from_datetime(datetime.fromisoformat("2024-06-15"))
         ("ERR-4021.", "4021"),
         ("studies", "studying"),
         ("children", "child"),
+        ("зелёного чая", "зеленый"),
+        ("кошка", "кошку"),
         ("$85,000", "85000"),
         ("3rd", "3"),
         ("東京タワーへ行った", "タワー"),
@@ -110,3 +112,8 @@ def test_other_words_and_impossible_dates_name_no_period(question):
 def test_any_date_at_any_time_is_read_without_error(month, day, now):
     periods = named_periods(f"2020-{month:02}-{day:02}, {day} March, yesterday", now)
     assert all(start < end for start, end in periods)
+
+
+@given(st.text())
+def test_hashed_terms_are_the_terms_whether_or_not_the_words_are_known(text):
+    assert hashed_terms(text) == hashed_terms(text) == [hash(term) for term in text_terms(text)]

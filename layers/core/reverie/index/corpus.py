@@ -11,7 +11,7 @@ from reverie.index import english
 from reverie.index.encoding import unit_rows
 from reverie.index.postings import Postings
 from reverie.index.protocol import Query
-from reverie.index.terms import hashed_terms, speaker_terms
+from reverie.index.terms import hashed_terms, non_latin_share, speaker_terms
 from reverie.models.protocol import Vectors
 from reverie.scope.records import Memory
 
@@ -29,7 +29,10 @@ _ROW = np.dtype(
             for name in ("seq", "occurred_at", "valid_to", "retired_in", "namespace", "thread")
         ),
         *((name, np.int32) for name in ("first_passage", "passages", "length")),
-        *((name, np.bool_) for name in ("is_message", "by_assistant", "asks", "tells_when", "is_personal")),
+        *(
+            (name, np.bool_)
+            for name in ("is_message", "by_assistant", "asks", "tells_when", "is_personal", "non_latin")
+        ),
     ],
     align=True,
 )
@@ -162,6 +165,7 @@ def _row(memory: Memory, terms: list[int], first_passage: int, passages: int) ->
         "?" in memory.content or "？" in memory.content,
         not _TIME_TERMS.isdisjoint(terms),
         not is_message or english.FIRST_PERSON.search(memory.content.lower()) is not None,
+        non_latin_share(memory.content) > 0.5,
     )
 
 

@@ -14,8 +14,9 @@ from reverie.index.periods import named_periods
 from reverie.index.protocol import Evidence, Hit, Query
 from reverie.index.relevance import DEFAULT_THRESHOLD, relevance
 from reverie.index.signals import WEIGHTS, Candidates, Question, log_odds, neighbours_among, signals
-from reverie.index.terms import hashed_terms, query_terms
+from reverie.index.terms import hashed_terms, non_latin_share, query_terms
 from reverie.models.protocol import Vectors
+from reverie.models.spend import BUILTIN
 from reverie.scope.records import Memory
 from reverie.scope.snapshot import Snapshot
 
@@ -117,6 +118,7 @@ class Ranker:
             asks_when=english.ASKS_WHEN.search(text) is not None,
             asks_about_self=english.ASKS_ABOUT_ONESELF.search(text) is not None,
             asks_about_assistant=english.ASKS_WHAT_THE_ASSISTANT_SAID.search(text) is not None,
+            unreadable=non_latin_share(text) if corpus.embedder == BUILTIN else 0,
         )
         self._by_passage = corpus.passage_similarities(self.question.vector)
         self._similarity = corpus.best_similarities(self._by_passage)

@@ -68,6 +68,8 @@ class Question(NamedTuple):
     asks_when: bool
     asks_about_self: bool
     asks_about_assistant: bool
+    unreadable: float
+    """The share of it that is in scripts which the embedder was not trained on."""
 
 
 def log_odds(question: Question, candidates: Candidates) -> Vectors:

@@ -27,6 +27,9 @@ _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
 _CLITICS_AND_THOUSANDS = re.compile(r"\b\w+n['’]t\b|['’](?:s|m|d|re|ve|ll)\b|(?<=\d),(?=\d{3}\b)")
 _ACCENTS = dict.fromkeys([*range(0x300, 0x370), *range(0x591, 0x5C8), *range(0x64B, 0x660)])
 _PLAIN = _ACCENTS | str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
+_LATIN = re.compile("[\x00-\u02ff\u1e00-\u1eff\uff21-\uff5a]+")
+_SAMPLE_CHARACTERS = 300
 _PUNCTUATION = ".,!?:;\"'()*"
 
 _MAX_KNOWN = 100_000
@@ -35,14 +38,15 @@ _known: dict[int, tuple[int, ...]] = {}
 """Hashes on both sides, so that no word outlives the memory that it came from."""
 
 
-class _English(threading.local):
+class _Stemmers(threading.local):
     """Threads cannot share a stemmer."""
 
     def __init__(self) -> None:
-        self.stem = Stemmer("english", 0).stemWord
+        self.english = Stemmer("english", 0).stemWord
+        self.russian = Stemmer("russian", 0).stemWord
 
 
-_english = _English()
+_stemmers = _Stemmers()
 
 
 def query_terms(text: str) -> list[str]:
@@ -75,6 +79,14 @@ def hashed_terms(text: str) -> list[int]:
         return list(chain.from_iterable(map(_hashed_chunk, chunks)))
 
 
+def non_latin_share(text: str) -> float:
+    """Of its letters."""
+    if text.isascii():
+        return 0.0
+    letters = _NOT_LETTERS.sub("", text[:_SAMPLE_CHARACTERS])
+    return len(_LATIN.sub("", letters)) / max(len(letters), 1)
+
+
 def _hashed_chunk(chunk: str) -> tuple[int, ...]:
     hashes = _known.get(hash(chunk))
     if hashes is None:
@@ -102,7 +114,9 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN))
+    # Russian endings need й, which is a letter and not an accented и.
+    apart = unicodedata.normalize("NFKD", text).casefold().replace("и\u0306", "й")
+    return unicodedata.normalize("NFC", apart.translate(_PLAIN))
 
 
 def _character_grams(run: str) -> list[str]:
@@ -125,7 +139,8 @@ def _stems(words: list[str]) -> list[str]:
 
 
 def _stem(word: str) -> str:
-    stem: str = _english.stem(BASE_FORMS.get(word, word[:_MAX_TERM_CHARACTERS]))
+    stemmer = _stemmers.russian if "а" <= word[-1:] <= "я" else _stemmers.english
+    stem: str = stemmer(BASE_FORMS.get(word, word[:_MAX_TERM_CHARACTERS]))
     return stem
 
 
