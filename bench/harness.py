@@ -20,7 +20,7 @@ import numpy as np
 from bench.conversations import DEFAULT_DATA, Document
 
 BATCH = 50
-_KEY = "rvk_benchmark_key_for_a_loopback_server"
+KEY = "rvk_benchmark_key_for_a_loopback_server"
 _START_SECONDS = 600
 
 
@@ -75,7 +75,7 @@ class Client:
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
 
     def call(self, method: str, route: str, body: dict[str, Any] | None = None) -> Any:
-        headers = {"Authorization": f"Bearer {_KEY}", "Content-Type": "application/json"}
+        headers = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
         self._connection.request(method, route, body and msgspec.json.encode(body), headers)
         response = self._connection.getresponse()
         reply = response.read()
@@ -136,7 +136,7 @@ class Server:
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
                 [*command, "--data", self.folder / "data"],
-                env=environment | {"REVERIE_API_KEY": _KEY},
+                env=environment | {"REVERIE_API_KEY": KEY},
                 stdout=log,
                 stderr=log,
             )
@@ -160,7 +160,7 @@ class Server:
 
     def load(self, user: str, documents: Sequence[Document]) -> dict[str, int]:
         """As `Client.store`, but only once for this folder."""
-        receipt = self._receipt(user)
+        receipt = self.folder / "loaded" / f"{user}.json"
         if not receipt.exists():
             client = self.client()
             if client.post("search", user, query="anything", threshold=0)["count"]:  # An interrupted load.
@@ -168,12 +168,6 @@ class Server:
             receipt.parent.mkdir(exist_ok=True)
             receipt.write_bytes(msgspec.json.encode(client.store(user, documents)))
         return msgspec.json.decode(receipt.read_bytes(), type=dict[str, int])
-
-    def has_loaded(self, user: str) -> bool:
-        return self._receipt(user).exists()
-
-    def _receipt(self, user: str) -> Path:
-        return self.folder / "loaded" / f"{user}.json"
 
     @property
     def _log(self) -> Path:

@@ -17,7 +17,7 @@ from reverie.models.minilm_files import fetch
 STORES = {"qdrant": "Mem0 (Qdrant)", "faiss": "Mem0 (Faiss)"}
 Job = dict[str, Any]
 
-_ENVIRONMENT = ROOT / ".cache" / "mem0"
+_ENVIRONMENT = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "reverie", "mem0-2.2.1")
 _PYTHON = _ENVIRONMENT / "bin" / "python"
 _PACKAGES = ("mem0ai==2.2.1", "spacy", "fastembed", "faiss-cpu", "onnxruntime", "tokenizers")
 _SPACY_MODEL = "en_core_web_sm"

@@ -8,6 +8,7 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -15,6 +16,8 @@ from unittest.mock import patch
 from fastembed import SparseTextEmbedding
 from mem0 import Memory
 from mem0.embeddings.base import EmbeddingBase
+from mem0.utils.entity_extraction import extract_entities_batch
+from mem0.utils.lemmatization import lemmatize_for_bm25
 from mem0.utils.spacy_models import get_nlp_full
 
 from reverie.index.english import STOP_WORDS
@@ -22,12 +25,15 @@ from reverie.models.minilm import DIMENSIONS, MiniLM
 
 _USER = "user"
 _WARM_UP = 5
+_known_lemmas = cache(lemmatize_for_bm25)
+_known_entities = cache(extract_entities_batch)
 
 
 class _SameEmbedder(EmbeddingBase):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self._model = MiniLM(folder)
+        self.known = cache(lambda text: self._model.embed([text]).vectors[0])
 
     def embed(self, text: str, memory_action: str | None = None) -> list[float]:
         return self._model.embed([text]).vectors[0].tolist()
@@ -57,11 +63,23 @@ def _open(store: str, folder: Path, embedder: _SameEmbedder) -> Memory:
 
 def _load(memory: Memory, threads: list[list[str]]) -> None:
     """Mem0's whole write path, with a model that extracts exactly the documents."""
-    with _without_needless_work(memory):
+    with _reading_each_text_once(memory), _without_needless_work(memory):
         for texts in threads:
             reply = json.dumps({"memory": [{"text": text} for text in texts]})
             memory.llm.generate_response = lambda reply=reply, **_: reply
             memory.add([{"role": "user", "content": text} for text in texts], user_id=_USER)
+
+
+@contextmanager
+def _reading_each_text_once(memory: Memory) -> Iterator[None]:
+    """The second store is loaded with the vectors, lemmas and entities that were worked out for the first."""
+    embedder = memory.embedding_model
+    with (
+        patch.object(embedder, "embed", lambda text, _=None: embedder.known(text).tolist()),
+        patch("mem0.memory.main.lemmatize_for_bm25", _known_lemmas),
+        patch("mem0.memory.main.extract_entities_batch", lambda texts: _known_entities(tuple(texts))),
+    ):
+        yield
 
 
 @contextmanager

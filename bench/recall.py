@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -83,18 +84,19 @@ def _measure_reverie(server: Server, history: History, outcome: Outcome) -> None
         outcome.noisy.append(bool(client.post("recall", history.user, query=text)["context"]))
 
 
-def _measure_mem0(store: str, folder: Path, histories: Sequence[History], outcomes: Outcomes) -> None:
+def _measure_mem0(folder: Path, histories: Sequence[History], outcomes: Outcomes) -> None:
+    pairs = list(product(histories, peer.STORES))
     jobs = [
         peer.search_job(
             store,
-            folder / history.user,
+            folder / store / history.user,
             history.documents,
             [*(question.text for question in history.questions), *unrelated_questions()],
             _DEPTH,
         )
-        for history in histories
+        for history, store in pairs
     ]
-    for history, answer in zip(histories, peer.run(jobs), strict=True):
+    for (history, store), answer in zip(pairs, peer.run(jobs), strict=True):
         outcome, by_text = outcomes[history.label][peer.STORES[store]], {d.text: d for d in history.documents}
         for question, texts in zip(history.questions, answer["hits"], strict=False):
             outcome.add(question, [Found(by_text[text], text) for text in texts])
@@ -176,8 +178,8 @@ def main() -> None:
     with work_folder(arguments.work) as work, Server(work / "recall" / "reverie") as server:
         for history in histories:
             _measure_reverie(server, history, outcomes[history.label][REVERIE])
-        for store in () if arguments.no_mem0 else peer.STORES:
-            _measure_mem0(store, work / "recall" / store, histories, outcomes)
+        if not arguments.no_mem0:
+            _measure_mem0(work / "recall", histories, outcomes)
         _report_recall(outcomes)
         if not arguments.no_mem0:
             _report_tokens(server, histories, outcomes)

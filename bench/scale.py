@@ -9,11 +9,12 @@ from itertools import cycle
 from statistics import median
 from typing import NamedTuple
 
-from bench.conversations import History, chattiest, load_histories, shuffled_messages
+from bench.conversations import History, chattiest, load_histories
+from bench.crowd import fill
 from bench.harness import Client, Refused, Server, median_and_p95, options, print_table, progress, work_folder
 
 _SMALL, _MEDIUM = 100, 1000
-_MEDIUM_USERS = 5
+_MEDIUM_USERS = 10
 _CLIENTS = 32
 _SEARCHES = 150
 
@@ -21,14 +22,6 @@ _SEARCHES = 150
 class Tally(NamedTuple):
     calls: int
     errors: list[str]
-
-
-def _load(server: Server, history: History, sizes: dict[str, int]) -> None:
-    for number, (user, size) in enumerate(sizes.items()):
-        if not server.has_loaded(user):
-            if size > _SMALL or number % 100 == 0:
-                progress(f"Loading user {number + 1:,} of {len(sizes):,}")
-            server.load(user, shuffled_messages(history, size, sentences=1, seed=number))
 
 
 def _latency(seconds: Sequence[float]) -> str:
@@ -97,22 +90,24 @@ def main() -> None:
     parser.add_argument("--large", type=int, default=100_000, help="memories of the large user")
     parser.add_argument("--soak", type=float, default=300, help="seconds; 0 skips it")
     arguments = parser.parse_args()
-    history = chattiest(load_histories(arguments.data))
+    histories = load_histories(arguments.data)
+    history = chattiest(histories)
+    others = [each for each in histories if each.label == history.label and each is not history]
+    pool = [document for each in (history, *others) for document in each.documents]
     queries = [question.text for question in history.questions[:_SEARCHES]]
     small = [f"small-{number}" for number in range(arguments.users)]
     medium = [f"medium-{number}" for number in range(_MEDIUM_USERS)]
     sizes = dict.fromkeys(small, _SMALL) | dict.fromkeys(medium, _MEDIUM) | {"large": arguments.large}
 
     with work_folder(arguments.work) as work:
-        with Server(work / "scale" / "full") as server:
-            _load(server, history, sizes)
-        with work_folder(None) as fresh, Server(fresh) as server:
-            _load(server, history, {small[0]: _SMALL})
+        fill(work / "scale" / "full", sizes, pool)
+        fill(work / "scale" / "alone", {small[0]: _SMALL}, pool)
+        with Server(work / "scale" / "alone") as server:
             alone = _warm_searches(server.client(), small[0], queries)
         with Server(work / "scale" / "full") as server:
             client = server.client()
+            first_medium = [client.timed_search(user, query) for user, query in zip(medium, cycle(queries))]
             first_large = client.timed_search("large", queries[0])
-            first_medium = [client.timed_search(user, queries[0]) for user in medium]
             for user, query in zip(small, cycle(queries)):
                 client.timed_search(user, query)
             crowded = _warm_searches(client, small[0], queries)
@@ -124,7 +119,10 @@ def main() -> None:
                     "Small user, among the rest",
                     f"{_latency(crowded)}: {median(crowded) / median(alone):.2f} times",
                 ],
-                [f"First search of an uncached user of {_MEDIUM:,}", _latency(first_medium)],
+                [
+                    f"First search of an uncached user of {_MEDIUM:,}",
+                    f"median {median(first_medium) * 1000:.1f} ms, worst {max(first_medium) * 1000:.1f} ms",
+                ],
                 ["Large user, first search", f"{first_large:.1f} s"],
                 ["Large user", _latency(_warm_searches(client, "large", queries))],
                 [
