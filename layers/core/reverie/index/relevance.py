@@ -52,6 +52,6 @@ def relevance(question: Question, candidates: Candidates, odds: Vectors, *, docu
     return scores
 
 
-def _score_of(margin: Vectors | np.float32) -> Vectors:
+def _score_of(margin: "Vectors | np.float32") -> Vectors:
     """A logistic curve that passes through the default threshold where the margin is 0."""
     return np.asarray(1 / (1 + (1 / DEFAULT_THRESHOLD - 1) * np.exp(-margin)), np.float32)
