@@ -21,7 +21,7 @@ _STRANGE_GROWTH = 0.012
 _MAX_CHANCE = 0.44
 _SELF_ALLOWANCE = 0.05
 """Only memory can answer "what is my job?", so less evidence will do."""
-_SAME_SCRIPT = 0.5
+_SAME_SCRIPT = 0.6
 """To an English model, any two texts in one foreign script are this similar. Shared words must earn it."""
 _SHARE_OF_BEST = 0.33
 """Beside a strong match, a faint one is noise."""
@@ -36,8 +36,9 @@ def relevance(question: Question, candidates: Candidates, odds: Vectors, *, docu
         + 0.15 * np.maximum(candidates.named_speaker, candidates.in_period)
     )
     if question.unreadable:
-        words = np.minimum(question.term_weights @ candidates.holds, 1)
-        evidence -= _SAME_SCRIPT * question.unreadable * candidates.rows["non_latin"] * (1 - words)
+        # One shared character or particle earns nothing, and one shared word nearly all.
+        earned = (2 * (question.term_weights @ candidates.holds) - 0.3).clip(0, 1)
+        evidence -= _SAME_SCRIPT * question.unreadable * candidates.rows["non_latin"] * (1 - earned)
     best = float(evidence.max())
     passages = documents * int(candidates.rows["passages"].sum()) / len(evidence)
     strangeness = 1 - float(question.term_shares @ candidates.holds.max(axis=1))
