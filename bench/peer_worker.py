@@ -20,7 +20,7 @@ from mem0.utils.entity_extraction import extract_entities_batch
 from mem0.utils.lemmatization import lemmatize_for_bm25
 from mem0.utils.spacy_models import get_nlp_full
 
-from reverie.index.english import STOP_WORDS
+from reverie.english import STOP_WORDS
 from reverie.models.minilm import DIMENSIONS, MiniLM
 
 _USER = "user"

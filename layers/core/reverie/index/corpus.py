@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reverie.index import english
+from reverie import english
 from reverie.index.encoding import unit_rows
 from reverie.index.postings import Postings
 from reverie.index.protocol import Query

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from reverie import clock
-from reverie.index.english import MONTHS
+from reverie.english import MONTHS
 
 _MAX_DATES = 4
 _YEARS_BACK = 10

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reverie import clock
-from reverie.index import english
+from reverie import clock, english
 from reverie.index.corpus import Corpus, Mask, Rows, Slots, speaker_key
 from reverie.index.encoding import vectors_of
 from reverie.index.periods import named_periods

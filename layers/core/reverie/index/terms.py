@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 
 from Stemmer import Stemmer
 
-from reverie.index.english import BASE_FORMS, FRAMING_WORDS, STOP_WORDS
+from reverie.english import BASE_FORMS, FRAMING_WORDS, STOP_WORDS
 from reverie.scope.records import Memory
 
 MAX_QUERY_TERMS = 128

@@ -53,11 +53,12 @@ def open_for_search(tenant: Tenant, locators: Sequence[str]) -> list[Snapshot]:
     if not tenant.engine.marks_unindexed:
         return open_scopes(tenant, locators)
     store, span = tenant.store, (keys.UNINDEXED, prefix_end(keys.UNINDEXED))
-    reads: list[Callable[[], Any]] = [
+    reads: list[Callable[[], Any]] = [partial(open_scopes, tenant, locators)]
+    reads += [
         partial(store.query, scope_partition(store, locator), *span, limit=_MARKERS_READ_AHEAD)
         for locator in locators
     ]
-    scopes, *pages = store.gather([partial(open_scopes, tenant, locators), *reads])
+    scopes, *pages = store.gather(reads)
     return [replace(scope, markers=page) for scope, page in zip(scopes, pages, strict=True)]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reverie import clock
+from reverie.english import MONTHS
 from reverie.extraction import builtin
 from reverie.extraction.builtin import lexicon
 from reverie.extraction.builtin.dates import resolve_dates
@@ -14,7 +15,6 @@ from reverie.extraction.facts import Exchange, Fact, Name, Relation
 from reverie.extraction.with_model.replacing import replaceable
 from reverie.extraction.with_model.replies import Proposal
 from reverie.extraction.with_model.wording import BROAD, SPEAKER, Bag, Word, negated, telling, words
-from reverie.index.english import MONTHS
 
 MAX_FACT_LENGTH = 2000
 SUPPORTED_SHARE = 0.5

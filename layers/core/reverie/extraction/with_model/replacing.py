@@ -6,6 +6,7 @@ from itertools import dropwhile, takewhile
 
 from msgspec.structs import replace
 
+from reverie.english import MONTHS
 from reverie.extraction import builtin
 from reverie.extraction.with_model.wording import (
     ARTICLES,
@@ -19,7 +20,6 @@ from reverie.extraction.with_model.wording import (
     vocabulary,
     words,
 )
-from reverie.index.english import MONTHS
 
 # Different words for one attribute.
 _FAMILIES = {

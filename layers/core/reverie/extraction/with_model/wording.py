@@ -8,7 +8,7 @@ from functools import cached_property
 
 import Stemmer
 
-from reverie.index.english import BASE_FORMS, STOP_WORDS
+from reverie.english import BASE_FORMS, STOP_WORDS
 
 FORM_LENGTH = 6
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
