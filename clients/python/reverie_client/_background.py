@@ -56,5 +56,8 @@ def _succeeded(get: Callable[[], Plan[Work]], name: str, timeout: float) -> Plan
         yield Pause(min(pause, left))
         pause = min(pause * 1.5, 2)
     if work.status == "error":
-        raise WorkFailedError(f"{name} failed: {work.error}")
+        code, reason = (work.error, work.message) if isinstance(work, Receipt) else (None, work.error)
+        error = WorkFailedError(f"{name} failed: {reason}")
+        error.code = code
+        raise error
     return work

@@ -33,6 +33,9 @@ class StreamError(ReverieError):
 class WorkFailedError(ReverieError):
     """A receipt or a job ended in an error."""
 
+    code: str | None = None
+    """A receipt's reason, such as `memory_quota_exceeded`."""
+
 
 class APIError(ReverieError):
     """The service refused the call."""

@@ -87,8 +87,7 @@ class Service:
 
     def anonymous_request(self, link: str) -> httpx2.Request:
         """For a signed link, which may be on another host and must not be sent the key."""
-        url = self.base_url + link if link.startswith("/") else link
-        return httpx2.Request("GET", url, extensions=self._extensions)
+        return httpx2.Request("GET", link, extensions=self._extensions)
 
     def send(
         self, request: httpx2.Request, *, repeatable: bool = True, stream: bool = False, deletes: bool = False

@@ -157,13 +157,16 @@ class ExportPage(_Camel):
     count: int
     next_cursor: str | None
     truncated: bool
-    entities: list[dict[str, Any]] = []
-    edges: list[dict[str, Any]] = []
+    entities: list[dict[str, Any]]
+    edges: list[dict[str, Any]]
 
 
 class Imported(_Camel):
     imported: int
     skipped: int
+    expired: list[int]
+    screened: list[int]
+    """Both hold places in the records that were sent."""
 
 
 class GraphWritten(_Costed):
@@ -221,6 +224,7 @@ class Receipt(_Camel):
     written: int | None
     scope: str | None
     error: str | None
+    message: str | None
     finished_at: datetime | None
 
 

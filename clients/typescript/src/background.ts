@@ -6,6 +6,8 @@ import { type CallOptions, pause, type Service, segment } from "./service.js";
 interface Work {
   status: "pending" | "success" | "error";
   error: string | null;
+  /** A receipt's `error` is a code, and this is the same in words. */
+  message?: string | null;
   finishedAt: string | null;
 }
 
@@ -80,7 +82,12 @@ async function succeeded<T extends Work>(
   for (let ms = 20; ; ms = Math.min(ms * 1.5, 2000)) {
     const work = await get();
     if (work.status === "success") return work;
-    if (work.status === "error") throw new WorkFailedError(`${name} failed: ${work.error}`);
+    if (work.status === "error") {
+      throw new WorkFailedError(
+        `${name} failed: ${work.message ?? work.error}`,
+        work.message ? work.error : null,
+      );
+    }
     const left = giveUpAt - performance.now();
     if (left <= 0) throw new TimedOutError(`${name} is still pending after ${timeoutMs / 1000} s.`);
     await pause(Math.min(ms, left), signal);

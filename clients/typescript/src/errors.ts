@@ -26,6 +26,14 @@ export class StreamError extends ReverieError {
 /** A receipt or a job ended in an error. */
 export class WorkFailedError extends ReverieError {
   override name = "WorkFailedError";
+
+  /** `code` is a receipt's reason, such as `memory_quota_exceeded`. */
+  constructor(
+    message: string,
+    readonly code: string | null = null,
+  ) {
+    super(message);
+  }
 }
 
 export interface ErrorDetails {

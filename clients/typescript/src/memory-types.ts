@@ -208,6 +208,14 @@ export interface ExportPage {
   truncated: boolean;
 }
 
+export interface Imported {
+  imported: number;
+  skipped: number;
+  /** Places in the records that were sent. */
+  expired: number[];
+  screened: number[];
+}
+
 export interface GraphWritten extends Costed {
   entities: number;
   created: number;

@@ -141,7 +141,7 @@ export class Memories {
 
   /** Imports up to 200 lines of an export. A record that was imported before is skipped. */
   importRecords(records: object[], call?: CallOptions) {
-    return this.#post<{ imported: number; skipped: number }>("import", { records }, call);
+    return this.#post<t.Imported>("import", { records }, call);
   }
 
   /** Exports all that one person wrote, in every scope and smith. */

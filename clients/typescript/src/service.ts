@@ -89,7 +89,7 @@ export class Service {
 
   /** A signed link may be on another host, and must not be sent the key. */
   download(link: string, options: CallOptions): Promise<Streamed> {
-    return this.#send(link.startsWith("/") ? this.baseUrl + link : link, {}, options, streamed);
+    return this.#send(link, {}, options, streamed);
   }
 
   #request(method: string, path: string, fields: object, options: CallOptions): [string, RequestInit] {

@@ -164,10 +164,8 @@ def _run(name: str, check: Callable[[], str], user: str) -> _Result:
 
 
 def _advice(name: str, error: Exception) -> str | None:
-    if isinstance(error, APIError) and error.code in _ADVICE_BY_CODE:
+    if isinstance(error, APIError | WorkFailedError) and error.code in _ADVICE_BY_CODE:
         return _ADVICE_BY_CODE[error.code]
-    if isinstance(error, WorkFailedError):
-        return next((advice for code, advice in _ADVICE_BY_CODE.items() if code in error.message), None)
     is_foreign = isinstance(error, TransportError | NotFoundError) or getattr(error, "code", "") is None
     return _URL_ADVICE if name == "connect" and is_foreign else None
 
