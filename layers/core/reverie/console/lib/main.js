@@ -3,9 +3,9 @@
 import { ApiError, call, savedKey, saveKey } from "./api.js";
 import { toasts } from "./dialogs.js";
 import { fill, h, stored } from "./dom.js";
-import { frame, sidebarItem } from "./frame.js";
+import { brand, frame, sidebarItem } from "./frame.js";
 import { here, link } from "./places.js";
-import { empty, failed, reasonOf } from "./states.js";
+import { empty, failed, skeleton } from "./states.js";
 import { badge } from "./widgets.js";
 
 /** @typedef {() => Promise<{ default: (params: import("./places.js").Params, project: Project) => Node | Promise<Node> }>} Screen */
@@ -44,16 +44,18 @@ SCREENS.set("smiths/open", () => import("../screens/smith.js"));
 
 /** @type {{ project: Project, main: HTMLElement } | null} */
 let session = null;
+let lastTurn = 0;
 
 async function start() {
   session = null;
   if (!savedKey()) return askForKey();
+  fill(document.body, h("main", "gate", brand(), skeleton()));
   try {
     enter(await call("GET", "tenant/project"));
   } catch (error) {
     const status = error instanceof ApiError ? error.status : 0;
     if (status === 403) askForKey("The console needs a project key or an admin token.");
-    else if (status !== 401) fill(document.body, h("main", "gate", failed(reasonOf(error), start)));
+    else if (status !== 401) fill(document.body, h("main", "gate", failed(error, start)));
   }
 }
 
@@ -91,11 +93,13 @@ async function show() {
   const { project, main } = session;
   const { screen, params } = here();
   const name = screen || "scopes";
-  const asked = location.hash;
+  const turn = ++lastTurn;
+  main.ariaBusy = "true";
   const page = await (SCREENS.get(name)?.() ?? Promise.resolve({ default: noSuchScreen }))
     .then((module) => module.default(params, project))
     .catch((error) => failed(error, () => location.reload()));
-  if (location.hash !== asked) return;
+  if (turn !== lastTurn) return;
+  main.ariaBusy = null;
 
   const wasInTabs = document.activeElement?.closest(".tabs");
   const isFirst = !main.hasChildNodes();

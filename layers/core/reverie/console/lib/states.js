@@ -38,7 +38,7 @@ export function failed(error, retry) {
   return state;
 }
 
-function skeleton() {
+export function skeleton() {
   return h(
     "div",
     { class: "skeleton", role: "status", "aria-label": "Loading" },

@@ -143,7 +143,7 @@ export function table(rows, columns) {
     h(
       "tr",
       {},
-      columns.map(([, cell, kind]) => h("td", { class: kind }, cell(row))),
+      columns.map(([title, cell, kind]) => h("td", { class: kind, "data-title": title }, cell(row))),
     ),
   );
   return h("div", "table", h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)));
