@@ -5,6 +5,7 @@ from itertools import islice
 
 from msgspec import Struct
 
+from reverie.errors import Unavailable
 from reverie.jobs.job import Job, job_row, launch, new_job, stored_job
 from reverie.memory import forget
 from reverie.scope.records import Selection
@@ -28,18 +29,17 @@ class _Progress(Struct, frozen=True):
 def delete_smith(home: Home) -> None:
     """A small smith is gone on return."""
     tenant = home.tenant
-    while True:
-        job, writes = removal(home)
-        with suppress(ConditionFailed):
-            tenant.store.transact(writes)
-            break
+    job, writes = removal(home)
     try:
-        with suppress(ConditionFailed):
-            erase_step(tenant, job)
-            job = stored_job(tenant, job.id)
-    finally:
-        if job.status == "pending":
-            launch(tenant, job)
+        tenant.store.transact(writes)
+    except ConditionFailed:
+        delete_smith(home)  # It was edited meanwhile.
+        return
+    with suppress(ConditionFailed, Unavailable):
+        erase_step(tenant, job)
+        job = stored_job(tenant, job.id)
+    if job.status == "pending":
+        launch(tenant, job)
 
 
 def removal(home: Home) -> tuple[Job, list[Write]]:
