@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"\+?(\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(%?)", re.IGNORECASE)
 _ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d+")
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')
 _YEAR_FIRST = re.compile(r"\d{4}\D")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2")
 # Two defaults that differ in every part show whether a cell left one out.
 _DEFAULTS = datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-02")
 
@@ -59,7 +60,7 @@ def _instant(value: str, dates: DateOrder | None) -> datetime:
         return datetime.fromisoformat(value)
     if re.fullmatch(r"\d+([.,]\d+)?", value):
         raise ValueError("is a number. Format that column as dates, such as 2026-01-15")
-    orders = ["mdy"] if _YEAR_FIRST.match(value) else [dates] if dates else ["dmy", "mdy"]
+    orders = _possible_orders(value, dates)
     try:
         with warnings.catch_warnings(action="error"):  # It only warns of a time zone that it does not know.
             readings = [
@@ -73,3 +74,15 @@ def _instant(value: str, dates: DateOrder | None) -> datetime:
     if readings[0] != readings[-1]:
         raise ValueError("could have the day or the month first. Say which with --dates dmy or --dates mdy")
     return readings[0].pop()
+
+
+def _possible_orders(value: str, dates: DateOrder | None) -> list[DateOrder]:
+    if _YEAR_FIRST.match(value):
+        return ["mdy"]
+    numbers = _DAY_AND_MONTH.match(value)
+    if dates is None:
+        # Those who write dates with dots put the day first.
+        return ["dmy"] if numbers and numbers[2] == "." else ["dmy", "mdy"]
+    if numbers and int(numbers[3] if dates == "dmy" else numbers[1]) > 12:
+        raise ValueError(f"does not fit --dates {dates}")
+    return [dates]

@@ -96,7 +96,9 @@ def _rows_of(file: IO[bytes], encoding: str, dates: DateOrder | None) -> Iterato
             opening.append(line.removeprefix("\ufeff"))
             if opening[-1].strip():
                 break
-        is_json = "".join(opening).lstrip().startswith(("{", "["))
+        else:
+            raise BadFile("It is empty")
+        is_json = opening[-1].lstrip().startswith(("{", "["))
         yield from json_rows(chain(opening, lines)) if is_json else sheet_rows(chain(opening, lines), dates)
     except UnicodeError:
         raise BadFile(

@@ -68,7 +68,7 @@ def _find_header(lines: list[str]) -> tuple[int, str]:
         if most_known > 2:
             break
     if best is None:
-        raise BadFile("No row names a column `content`, `fact`, `memory` or `text`, so it has no header")
+        raise BadFile("It is neither JSON nor a CSV with a column `content`, `fact`, `memory` or `text`")
     return best
 
 
