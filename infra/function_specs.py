@@ -10,12 +10,14 @@ from reverie.aws.environment import BACKGROUND_FUNCTIONS
 
 class Access(Flag):
     NONE = 0
-    TABLE = auto()
-    """Includes writing: whoever opens a scope finishes a large commit that was cut short."""
+    READ_TABLE = auto()
+    WRITE_TABLE = auto()
+    """Whoever opens a scope needs this, to finish a large commit that was cut short."""
     DUE_INDEX = auto()
     SEARCH = auto()
     KEEP_INDEX = auto()
     QUEUE_TASKS = auto()
+    DELAY_TASKS = auto()
     COUNT_USES = auto()
     START_JOBS = auto()
     LINK_FILES = auto()
@@ -42,39 +44,50 @@ STREAM_SECONDS = 600
 FALLBACK_FUNCTION = "admin"
 """Answers preflights, and requests that match no route."""
 
-_CORE = 1769
-_WRITES = Access.TABLE | Access.SEARCH | Access.CALL_MODELS
-_RECALLS = _WRITES | Access.COUNT_USES
+_TABLE = Access.READ_TABLE | Access.WRITE_TABLE
+_REMEMBERS = _TABLE | Access.SEARCH | Access.CALL_MODELS
+_RECALLS = _REMEMBERS | Access.COUNT_USES
+# A forget destroys the exports that cover its scope.
+_FORGETS = _TABLE | Access.START_JOBS | Access.DELETE_FILES
 
-_SPECS = {
-    "recall": FunctionSpec(_RECALLS, "models", _CORE, GATEWAY_SECONDS),
-    "remember": FunctionSpec(_WRITES | Access.QUEUE_TASKS, "models", _CORE, GATEWAY_SECONDS),
-    "memories": FunctionSpec(Access.TABLE, "base", 1024, GATEWAY_SECONDS),
-    "forget": FunctionSpec(Access.TABLE | Access.START_JOBS, "base", 1024, GATEWAY_SECONDS),
-    "graph": FunctionSpec(Access.TABLE, "base", 1024, GATEWAY_SECONDS),
-    "writes_status": FunctionSpec(Access.TABLE | Access.LINK_FILES, "base", 1024, GATEWAY_SECONDS),
-    "admin": FunctionSpec(Access.TABLE | Access.START_JOBS | Access.SEAL_KEYS, "base", 1024, GATEWAY_SECONDS),
-    "console": FunctionSpec(Access.NONE, "base", 1024, GATEWAY_SECONDS),
-    "export": FunctionSpec(_WRITES | Access.START_JOBS, "models", _CORE, GATEWAY_SECONDS),
-    "mem0": FunctionSpec(_RECALLS | Access.START_JOBS, "models", _CORE, GATEWAY_SECONDS),
-    "chat": FunctionSpec(_RECALLS | Access.QUEUE_TASKS, "models", _CORE, STREAM_SECONDS),
-    "smiths": FunctionSpec(_WRITES | Access.QUEUE_TASKS | Access.START_JOBS, "models", _CORE, STREAM_SECONDS),
-    "writeback": FunctionSpec(_WRITES, "models", _CORE, 90),
-    "dead_letters": FunctionSpec(Access.TABLE, "base", 512, 60),
-    "reinforce": FunctionSpec(Access.TABLE, "base", 512, 30),
-    "indexer": FunctionSpec(Access.TABLE | Access.DUE_INDEX | Access.KEEP_INDEX, "search", 1024, 120),
-    "workflow_step": FunctionSpec(
-        Access.TABLE | Access.CALL_MODELS | Access.WRITE_FILES | Access.DELETE_FILES, "models", _CORE, 900
+
+def _light(access: Access, last_layer: str = "base", seconds: int = GATEWAY_SECONDS) -> FunctionSpec:
+    return FunctionSpec(access, last_layer, 1024, seconds)
+
+
+def _with_models(access: Access, seconds: int = GATEWAY_SECONDS) -> FunctionSpec:
+    return FunctionSpec(access, "models", 1769, seconds)
+
+
+SPECS = {
+    "recall": _with_models(_RECALLS),
+    "remember": _with_models(_REMEMBERS | Access.QUEUE_TASKS),
+    "export": _with_models(_TABLE | Access.CALL_MODELS | Access.START_JOBS),
+    "mem0": _with_models(_RECALLS | _FORGETS),
+    "chat": _with_models(_RECALLS | Access.QUEUE_TASKS, STREAM_SECONDS),
+    "smiths": _with_models(_RECALLS | _FORGETS | Access.QUEUE_TASKS, STREAM_SECONDS),
+    "memories": _light(_TABLE),
+    "graph": _light(_TABLE),
+    "forget": _light(_FORGETS),
+    "writes_status": _light(Access.READ_TABLE | Access.LINK_FILES),
+    "admin": _light(_TABLE | Access.START_JOBS | Access.SEAL_KEYS),
+    "console": _light(Access.NONE, "search"),
+    "writeback": _with_models(_REMEMBERS | Access.DELAY_TASKS, 90),
+    "workflow_step": _with_models(
+        _TABLE | Access.CALL_MODELS | Access.WRITE_FILES | Access.DELETE_FILES, 900
     ),
-    "upkeep": FunctionSpec(Access.TABLE | Access.DUE_INDEX | Access.START_JOBS, "base", 512, 120),
+    "dead_letters": _light(_TABLE, "search", 60),
+    "reinforce": _light(_TABLE, "base", 30),
+    "indexer": _light(_TABLE | Access.DUE_INDEX | Access.KEEP_INDEX, "search", 120),
+    "upkeep": _light(_TABLE | Access.DUE_INDEX | Access.START_JOBS, "base", 120),
 }
 
 
 def function_specs(with_opensearch: bool) -> dict[str, FunctionSpec]:
     names = [*FUNCTIONS, *BACKGROUND_FUNCTIONS]
     if with_opensearch:
-        return {name: _SPECS[name] for name in names}
+        return {name: SPECS[name] for name in names}
     kept = ~(Access.SEARCH | Access.KEEP_INDEX)
     return {
-        name: _SPECS[name]._replace(access=_SPECS[name].access & kept) for name in names if name != "indexer"
+        name: SPECS[name]._replace(access=SPECS[name].access & kept) for name in names if name != "indexer"
     }

@@ -28,9 +28,9 @@ class Grant(NamedTuple):
 
 
 # A transaction is judged by the actions inside it.
-_ROW_ACTIONS = (
-    "dynamodb:BatchGetItem dynamodb:Query dynamodb:BatchWriteItem "
-    "dynamodb:PutItem dynamodb:UpdateItem dynamodb:DeleteItem dynamodb:ConditionCheckItem"
+_WRITES = (
+    "dynamodb:BatchWriteItem dynamodb:PutItem dynamodb:UpdateItem dynamodb:DeleteItem "
+    "dynamodb:ConditionCheckItem"
 )
 
 
@@ -40,10 +40,15 @@ def grants(
     stack, table = Stack.of(storage), storage.table.table_arn
     jobs = state_machine_arn(stack)
     return {
-        Access.TABLE: Grant([Allow(_ROW_ACTIONS, [table])]),
+        Access.READ_TABLE: Grant([Allow("dynamodb:BatchGetItem dynamodb:Query", [table])]),
+        Access.WRITE_TABLE: Grant([Allow(_WRITES, [table])]),
         Access.DUE_INDEX: Grant([Allow("dynamodb:Query", [f"{table}/index/{DUE_INDEX}"])]),
         Access.QUEUE_TASKS: Grant(
             [Allow("sqs:SendMessage", [queues.tasks.queue_arn])],
+            {Variable.TASK_QUEUE_URL: queues.tasks.queue_url},
+        ),
+        Access.DELAY_TASKS: Grant(
+            [Allow("sqs:ChangeMessageVisibility", [queues.tasks.queue_arn])],
             {Variable.TASK_QUEUE_URL: queues.tasks.queue_url},
         ),
         Access.COUNT_USES: Grant(

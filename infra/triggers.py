@@ -12,7 +12,7 @@ from constructs import Construct
 
 from infra.queues import Queues
 from infra.settings import Settings
-from reverie.aws.environment import EXPUNGE_INPUT, REDRIVE_INPUT, Variable
+from reverie.aws.environment import EXPUNGE_INPUT, REDRIVE_INPUT
 from reverie.scope.keys import UNINDEXED
 from reverie.store.dynamodb_items import SORT_KEY
 
@@ -40,7 +40,6 @@ class Triggers(Construct):
                 max_concurrency=settings.background_concurrency,
             )
             functions[name].add_event_source(source)
-        functions["writeback"].add_environment(Variable.TASK_QUEUE_URL.value, queues.tasks.queue_url)
 
         every_minute = events.Schedule.rate(Duration.minutes(1))
         self._schedule("Upkeep", every_minute, functions["upkeep"], {"action": "upkeep"})

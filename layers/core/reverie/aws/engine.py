@@ -31,6 +31,7 @@ class AwsEngine:
     def __init__(self, env: Mapping[str, str], **store_options: float) -> None:
         self._env = env
         self._store_options = store_options
+        self.name = env.get(Variable.ENV, "")
         self.region = env.get("AWS_REGION")
 
     def setting(self, variable: Variable) -> str:

@@ -13,7 +13,8 @@ from aws_lambda_powertools import Logger, single_metric
 from aws_lambda_powertools.metrics import MetricUnit
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from reverie.aws.environment import METRICS_NAMESPACE, Metric, Variable, stack_name
+from reverie.aws.engine import function_engine
+from reverie.aws.environment import METRICS_NAMESPACE, Metric, stack_name
 from reverie.errors import Unavailable
 
 Event = dict[str, Any]
@@ -45,7 +46,7 @@ logger.registered_handler.addFilter(_name_invocation)
 
 def count(metric: Metric, value: int = 1) -> None:
     with single_metric(metric, MetricUnit.Count, value, namespace=METRICS_NAMESPACE) as entry:
-        entry.service = stack_name(os.environ.get(Variable.ENV, ""))
+        entry.service = stack_name(function_engine().name)
 
 
 def log_failure(what: str, error: Exception, **ids: object) -> None:
