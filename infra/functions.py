@@ -18,8 +18,7 @@ from infra.settings import Settings
 from reverie.aws.environment import STREAMING_FUNCTIONS, STREAMING_PORT, Variable
 
 _RUNTIME = lambda_.Runtime(f"python{PYTHON_VERSION}", lambda_.RuntimeFamily.PYTHON)
-_WEB_ADAPTERS = {"arm64": "LambdaAdapterLayerArm64:27", "x86_64": "LambdaAdapterLayerX86:27"}
-_WEB_ADAPTER_ACCOUNT = "753240598075"
+_WEB_ADAPTER = f"arn:aws:lambda:{Aws.REGION}:753240598075:layer:LambdaAdapterLayerX86:27"
 _WEB_ADAPTER_VARIABLES = {
     "AWS_LAMBDA_EXEC_WRAPPER": "/opt/bootstrap",
     "AWS_LWA_INVOKE_MODE": "response_stream",
@@ -42,10 +41,9 @@ class Functions(Construct):
         """Every function gets `variables`, besides those of its grants."""
         super().__init__(scope, "Functions")
         self._settings = settings
-        self._architecture = lambda_.Architecture.custom(settings.architecture)
         self._layers = {name: self._layer(name, package) for name, package in build.layers.items()}
         self._web_adapter = lambda_.LayerVersion.from_layer_version_arn(
-            self, "WebAdapter", web_adapter_arn(settings, Aws.REGION)
+            self, "WebAdapter", settings.web_adapter_layer or _WEB_ADAPTER
         )
         self.by_name = {
             name: self._function(
@@ -61,7 +59,6 @@ class Functions(Construct):
             layer_version_name=f"{self._settings.stack_name}-{name}",
             description=LIBRARIES[name].description if name in LIBRARIES else "Reverie's own code",
             code=_code(package),
-            compatible_architectures=[self._architecture],
         )
 
     def _function(
@@ -95,7 +92,7 @@ class Functions(Construct):
             "Function",
             function_name=full_name,
             runtime=_RUNTIME,
-            architecture=self._architecture,
+            architecture=lambda_.Architecture.X86_64,
             code=_code(code),
             handler="run.sh" if streams else "handler.handler",
             layers=layers,
@@ -106,11 +103,6 @@ class Functions(Construct):
             log_group=logs.LogGroup.from_log_group_name(scope, "LogsByName", log_group.ref),
             tracing=lambda_.Tracing.ACTIVE,
         )
-
-
-def web_adapter_arn(settings: Settings, region: str) -> str:
-    published = f"arn:aws:lambda:{region}:{_WEB_ADAPTER_ACCOUNT}:layer:{_WEB_ADAPTERS[settings.architecture]}"
-    return settings.web_adapter_layer or published
 
 
 def _code(package: Package) -> lambda_.Code:

@@ -8,9 +8,7 @@ from constructs import Construct
 
 from infra.function_specs import FunctionSpec
 from infra.nag import accept
-
-DELIVERIES = 6
-"""`writeback` waits longer before each, and so outlasts an outage of eight minutes."""
+from reverie.jobs.protocol import RETRY_PAUSES
 
 
 class Queues(Construct):
@@ -21,7 +19,7 @@ class Queues(Construct):
             "Tasks",
             specs["writeback"],
             Duration.days(4),
-            sqs.DeadLetterQueue(queue=self.dead_letters, max_receive_count=DELIVERIES),
+            sqs.DeadLetterQueue(queue=self.dead_letters, max_receive_count=len(RETRY_PAUSES) + 1),
         )
         self.uses = self._fifo("Uses", specs["reinforce"], Duration.hours(1))
         accept(self.uses, "SQS3", because="A recall that cannot be counted within an hour is dropped.")

@@ -23,7 +23,6 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     env: Literal["dev", "staging", "prod"]
-    architecture: Literal["arm64", "x86_64"] = "arm64"
     retain_data: bool = False
     backup_days: int = Field(1, ge=0, le=35)
     """A forgotten memory can be restored for this long. 0 turns backups off."""

@@ -42,7 +42,7 @@ class ReverieStack(Stack):
             Variable.INDEX: settings.index.value,
             **settings.model_variables,
         }
-        packages = build(specs, settings.architecture)
+        packages = build(specs)
         functions = Functions(self, settings, specs, packages, granted, variables).by_name
         workflows = Workflows(self, functions["workflow_step"])
         Triggers(self, settings, functions, storage.table, queues)

@@ -26,6 +26,8 @@ class Storage(Construct):
             block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
             encryption=s3.BucketEncryption.S3_MANAGED,
             enforce_ssl=True,
+            # So that a page can fetch a signed link. The signature is the only credential.
+            cors=[s3.CorsRule(allowed_methods=[s3.HttpMethods.GET], allowed_origins=["*"])],
             lifecycle_rules=[
                 s3.LifecycleRule(
                     expiration=Duration.days(1), abort_incomplete_multipart_upload_after=Duration.days(1)

@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from filelock import FileLock
 
@@ -17,10 +16,9 @@ from infra.packaging.layers import AWS_SERVICES, CORE, LIBRARIES, MODEL_FOLDER, 
 from infra.packaging.tools import CACHE, PYTHON_VERSION, ROOT, lambda_python, run, uv
 from reverie.models import minilm_files
 
-Architecture = Literal["arm64", "x86_64"]
-
-# Lambda's Python runs on Amazon Linux 2023, which has glibc 2.34.
-_PLATFORMS = {"arm64": "aarch64-manylinux_2_34", "x86_64": "x86_64-manylinux_2_34"}
+# Lambda's Python runs on Amazon Linux 2023, which has glibc 2.34. Its Arm machines hide the list of
+# processors, and ONNX Runtime aborts without it (microsoft/onnxruntime#10038).
+_PLATFORM = "x86_64-manylinux_2_34"
 _LOCK = ROOT / "requirements.lock"
 _PACKAGE = ROOT / "layers" / "core" / "reverie"
 _RECIPE = sorted(Path(__file__).parent.glob("*.py"))
@@ -43,19 +41,15 @@ class Package:
 
 @dataclass(frozen=True)
 class Build:
-    architecture: Architecture
     layers: dict[str, Package]
     functions: dict[str, Package]
 
 
-def build(functions: Iterable[str], architecture: Architecture) -> Build:
+def build(functions: Iterable[str]) -> Build:
     inputs = [_LOCK, Path(minilm_files.__file__)]
     with ThreadPoolExecutor() as threads:
         layers = {
-            name: threads.submit(
-                _cached, f"{name}-{architecture}", inputs, partial(_add_libraries, name, architecture)
-            )
-            for name in LIBRARIES
+            name: threads.submit(_cached, name, inputs, partial(_add_libraries, name)) for name in LIBRARIES
         }
         layers[CORE] = threads.submit(_own_code, CORE, _PACKAGE, "python/reverie", "/opt")
         code = {
@@ -63,7 +57,6 @@ def build(functions: Iterable[str], architecture: Architecture) -> Build:
             for name in functions
         }
     return Build(
-        architecture,
         {name: future.result() for name, future in layers.items()},
         {name: future.result() for name, future in code.items()},
     )
@@ -101,9 +94,9 @@ def _own_code(name: str, source: Path, inside: str, mounted_at: str) -> Package:
     return _cached(name, files, fill)
 
 
-def _add_libraries(name: str, architecture: Architecture, folder: Path) -> None:
-    print(f"Building the {name} layer for {architecture}", file=sys.stderr)
-    platform = ("--python-version", PYTHON_VERSION, "--python-platform", _PLATFORMS[architecture])
+def _add_libraries(name: str, folder: Path) -> None:
+    print(f"Building the {name} layer", file=sys.stderr)
+    platform = ("--python-version", PYTHON_VERSION, "--python-platform", _PLATFORM)
     options = ("--quiet", "--python", lambda_python(), "--only-binary", ":all:", *platform)
     excluded = folder.with_name("excluded.txt")
     excluded.write_text("\n".join(NEVER_IMPORTED))

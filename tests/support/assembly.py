@@ -2,7 +2,6 @@
 
 import json
 import os
-import platform
 import shutil
 import subprocess
 import sys
@@ -14,12 +13,10 @@ from filelock import FileLock
 
 from infra.packaging.tools import ROOT
 
-HOST_ARCHITECTURE = "arm64" if platform.machine() in ("arm64", "aarch64") else "x86_64"
 SECRET = "reverie/models"
 TRIAL = {
     "env": "dev",
     "index": "embedded",
-    "architecture": HOST_ARCHITECTURE,
     "model": "gpt-4o-mini",
     "model_secret": SECRET,
 }

@@ -37,8 +37,8 @@ class IndexKind(StrEnum):
 
 DEFAULT_INDEX_PREFIX = "reverie"
 
-STREAMING_FUNCTIONS = ("chat", "smiths")
-"""Started by their `run.sh`, behind Lambda Web Adapter."""
+STREAMING_FUNCTIONS = ("chat", "runs")
+"""Started by their `run.sh`, behind Lambda Web Adapter. Each reply needs a body: an empty stream can hang."""
 STREAMING_PORT = 8080
 BACKGROUND_FUNCTIONS = ("writeback", "dead_letters", "reinforce", "indexer", "workflow_step", "upkeep")
 

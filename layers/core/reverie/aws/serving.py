@@ -14,7 +14,7 @@ from reverie.aws.environment import Metric
 from reverie.aws.observability import count, logger
 from reverie.errors import QuotaUnavailable, Unavailable
 
-_SEARCHING = ("recall", "remember", "chat", "smiths")
+_SEARCHING = ("recall", "remember", "chat", "runs")
 
 
 class _Refusal(Struct):
