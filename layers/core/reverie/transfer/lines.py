@@ -11,8 +11,8 @@ from reverie.scope.snapshot import Snapshot
 
 FORMAT = "reverie"
 VERSION = 1
-OTHER_TYPES = ("export", "end")
-"""The lines that are not memories. An import passes over them."""
+FRAME_TYPES = ("export", "end")
+"""The first and last lines of a file. An import passes over them."""
 
 
 class MentionLine(TypedDict):
