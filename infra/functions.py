@@ -10,7 +10,7 @@ from constructs import Construct
 
 from infra.function_specs import Access, FunctionSpec
 from infra.grants import Allow, Grant
-from infra.nag import accept_wildcards
+from infra.nag import accept, accept_wildcards
 from infra.packaging.build import Build, Package
 from infra.packaging.layers import LIBRARIES, MODEL_FOLDER
 from infra.packaging.tools import PYTHON_VERSION
@@ -41,6 +41,7 @@ class Functions(Construct):
         """Every function gets `variables`, besides those of its grants."""
         super().__init__(scope, "Functions")
         self._settings = settings
+        accept(self, "L1", because="The layers are compiled for, and tested on, one version of Python.")
         self._layers = {name: self._layer(name, package) for name, package in build.layers.items()}
         self._web_adapter = lambda_.LayerVersion.from_layer_version_arn(
             self, "WebAdapter", settings.web_adapter_layer or _WEB_ADAPTER
