@@ -89,7 +89,7 @@ def test_an_unrelated_question_is_explained_by_its_threshold(local_host):
 
 def test_the_map_holds_what_is_current(api):
     written = api.write_many([*COLLEAGUES, "Tom lives in Leeds."])
-    api.write("Tom lives in Porto.")
+    api.write("Tom moved to Porto.")
 
     def relations(**query):
         reply = api.get("graph/map", userId="ada", **query)

@@ -90,8 +90,8 @@ def test_pages_neither_skip_nor_repeat_while_others_write_and_delete(api):
 
 
 def test_a_page_ends_early_to_stay_under_the_size_limit(api, monkeypatch):
-    monkeypatch.setattr(pages, "_PAGE_BYTES", 3600)
-    api.write_many([f"note {n} " + "word " * 150 for n in range(5)])
+    monkeypatch.setattr(pages, "_PAGE_BYTES", 25_000)
+    api.write_many([f"note {n} " + "word " * 2000 for n in range(5)])
     reply = api.post("export", userId="ada")
     assert (reply["count"], reply["truncated"]) == (2, True)
     assert len(walk(api)["memories"]) == 5

@@ -8,6 +8,7 @@ from reverie.transfer import exports
 from reverie.writeback import queueing, receipts
 from tests.support import scripted_model as scripted
 from tests.support.talking import Smith, events, outage, receipt_of, stored_bytes, turn, user
+from tests.support.traces import places_holding
 
 SSN = "536-22-1234"
 
@@ -56,11 +57,9 @@ def kinds(lines):
     return Counter(line["type"] for line in lines[1:-1])
 
 
-def everywhere(api):
+def is_anywhere(api, text):
     api.host.settle()
-    if api.host.name == "aws":
-        return b"\n".join(api.host.dump().values())
-    return b"\n".join(path.read_bytes() for path in api.host.engine.folder.rglob("*") if path.is_file())
+    return bool(places_holding(api.host, text))
 
 
 def test_one_request_exports_a_person_and_one_erases_them(api, provider, monkeypatch):
@@ -70,12 +69,12 @@ def test_one_request_exports_a_person_and_one_erases_them(api, provider, monkeyp
     assert kinds(lines) == ONE_PERSON
     assert "wombat" not in json.dumps(lines)
     assert {"smiths": 1, "transcripts": 1, "writebacks": 2}.items() <= job["counts"].items()
-    assert SSN.encode() not in everywhere(api)
+    assert not is_anywhere(api, SSN)
 
     job = api.wait(f"jobs/{api.post('people/forget', userId='ada-7f3')['jobId']}")
     assert {"smiths": 1, "transcripts": 1}.items() <= job["counts"].items()
-    left = everywhere(api)
-    assert (b"zorilla" in left, b"ada-7f3" in left) == (False, False)
+    assert not is_anywhere(api, "zorilla")
+    assert not is_anywhere(api, "ada-7f3")
     assert "wombat" in teammate.document
     assert kinds(exported(api, api.post("people/export", userId="bob"))[1]) == ONE_PERSON
 
@@ -193,7 +192,7 @@ def test_a_token_exports_its_smith_and_deleting_the_smith_takes_the_file(api, sm
     api.delete(smith.path, expect=204)
     assert api.get(f"jobs/{job['jobId']}")["downloadUrl"] is None
     reader.get(f"{smith.path}/memory", expect=401)
-    assert b"numbat" not in everywhere(api)
+    assert not is_anywhere(api, "numbat")
 
 
 @pytest.mark.parametrize("is_large", [False, True])
@@ -212,6 +211,6 @@ def test_deleting_a_smith_leaves_nothing_even_of_a_run_under_way(api, provider, 
         assert list(events(response))[-1][0] == "run.failed"
     (job,) = (each for each in api.get("jobs")["data"] if each["kind"] == "smith_erase")
     assert api.wait(f"jobs/{job['jobId']}")["count"] == 41
-    assert b"tuatara" not in everywhere(api)
+    assert not is_anywhere(api, "tuatara")
     assert not [word for word in (smith.id, "ada-9c1") if word.encode() in stored_bytes(api)]
     assert Smith(api, external_id="ada-9c1").id != smith.id

@@ -201,7 +201,7 @@ def test_recall_stays_right_through_a_change_of_embedder(host, api, indexer_runs
     with ScriptedModel() as provider:
         host.configure(**provider.env, REVERIE_EMBEDDING_MODELS=EMBEDDER)
         api.change_settings(embeddingModel=EMBEDDER)
-        (job,) = api.get("jobs")["jobs"]
+        (job,) = api.get("jobs")["data"]
         while not host.run_step(api, job["id"]):
             assert api.found("wooden boat")[0] == BOAT
             if indexer_runs:

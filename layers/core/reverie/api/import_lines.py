@@ -16,10 +16,13 @@ from reverie.api.wire import (
     bounded_metadata,
     clamped,
 )
+from reverie.chat import privacy as chat_lines
 from reverie.extraction.facts import EntityType
-from reverie.transfer.lines import FORMAT, OTHER_TYPES, VERSION
+from reverie.smiths import restoring as smith_lines
+from reverie.transfer.lines import FORMAT, FRAME_TYPES, VERSION
 
 MOST_RECORDS = 200
+OTHER_TYPES = (*FRAME_TYPES, *chat_lines.RESTORERS, *smith_lines.LINE_TYPES)
 
 # An export holds redaction tokens, which can be several times as long as the values that were written.
 _GROWTH = 4

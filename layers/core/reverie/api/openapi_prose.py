@@ -50,7 +50,8 @@ SECURITY_SCHEMES = {
 _CODES = """\
 400 `bad_request`, `invalid_memory_directive`. 401 `missing_api_key`, `invalid_api_key`. \
 403 `insufficient_scope`, `memory_disabled`, `smith_mismatch`. 404 `not_found`. 413 `payload_too_large`. \
-422 `memory_not_written`. 429 `memory_quota_exceeded`, `memory_ops_quota_exceeded`, `smith_busy`. \
+422 `memory_not_written`. 429 `memory_quota_exceeded`, `memory_ops_quota_exceeded`, `smith_busy`, \
+`rate_limited`. \
 500 `internal_error`. 502 `provider_error`, `provider_not_configured`. \
 503 `memory_store_unavailable`, `memory_quota_unavailable`."""
 _TYPES = [

@@ -72,6 +72,7 @@ def export_sessions(reading: Reading, position: bytes | None) -> Iterator[Piece]
     tenant, user_id = reading.tenant, reading.subject.user_id
     last_id, after = msgpack.decode(position) if position else (None, None)
     for session_id in chain([last_id] if last_id else [], _session_ids(tenant, user_id, last_id)):
+        reading.cover(session_id)
         session = sessions.stored_session(tenant, session_id)
         if session is None:
             continue

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from reverie import clock
 from reverie.chat.turns import Message
 from reverie.errors import BadRequest, NotFound
+from reverie.jobs.export_files import cancel_exports
 from reverie.scope import keys
 from reverie.scope.records import Attachment
 from reverie.store.protocol import ConditionFailed, Delete, Key, Put, Row, Write, scan
@@ -80,6 +81,8 @@ def get_session(tenant: Tenant, session_id: str) -> Session:
 def delete_session(tenant: Tenant, session_id: str) -> None:
     while True:
         session = get_session(tenant, session_id)
+        # Also before, since a delete that dies after its commit is only a 404 when it is repeated.
+        cancel_exports(tenant, session.id)
         doomed = [Delete(row.key) for row in turn_rows(tenant, session)]
         links = [Delete(Key(sessions_of(tenant, each), session.id)) for each in session.people]
         tenant.store.write_each([*doomed, *links])
@@ -88,6 +91,7 @@ def delete_session(tenant: Tenant, session_id: str) -> None:
             tenant.store.transact([Delete(session_key(tenant, session.id), session.version), *entry])
         except ConditionFailed:
             continue  # A turn began or ended meanwhile.
+        cancel_exports(tenant, session.id)
         tenant.store.scrub()
         return
 

@@ -77,7 +77,7 @@ def import_(
     if as_json:
         bad = [{"at": where, "problem": problem} for where, problem in checked.problems]
         counts = {"imported": tally.imported, "skipped": tally.skipped, "expired": tally.expired}
-        show({**counts, "screened": tally.screened, "bad": bad, "notImported": checked.others}, as_json)
+        show({**counts, "screened": tally.screened, "bad": bad}, as_json)
     if is_refused:
         raise click.ClickException(
             f"Nothing was imported. Fix {'that' if len(checked.problems) == 1 else 'those'}, "
@@ -133,10 +133,7 @@ def _summary(tally: _Tally, checked: Checked) -> str:
         "expired": tally.expired,
         "screened out": len(tally.screened),
         "bad": len(checked.problems),
-        **{
-            f"of the type `{name}`, which cannot be imported": count for name, count in checked.others.items()
-        },
     }
     skipped = ", ".join(f"{count:,} {why}" for why, count in left_out.items() if count)
-    imported = f"Imported {tally.imported:,} {'memory' if tally.imported == 1 else 'memories'}."
+    imported = f"Imported {tally.imported:,} {'record' if tally.imported == 1 else 'records'}."
     return f"{imported} Skipped {skipped}." if skipped else imported

@@ -34,7 +34,7 @@ class Edit:
     clears_expiry: bool = False
 
 
-def edit(tenant: Tenant, edits: Sequence[Edit]) -> list[tuple[Snapshot, Memory]]:
+def edit(tenant: Tenant, edits: Sequence[Edit], once: Once) -> list[tuple[Snapshot, Memory]]:
     """All are checked first. Then each scope's edits are one commit and one write operation."""
     tenant.require_enabled()
     by_scope: defaultdict[str, list[tuple[Edit, Memory]]] = defaultdict(list)
@@ -55,7 +55,8 @@ def edit(tenant: Tenant, edits: Sequence[Edit]) -> list[tuple[Snapshot, Memory]]
             Draft(content=each.text or old.content, kind=old.kind, metadata=each.metadata)
             for each, old in pairs
         ]
-        written = _Editor(tenant, address, Once(tenant), action="update", edits=pairs).store(drafts)
+        editor = _Editor(tenant, address, once.part(locator), action="update", edits=pairs)
+        written = editor.earlier() or editor.store(drafts)
         edited += [(scopes[locator], memory) for memory in written.memories if memory]
     return edited
 

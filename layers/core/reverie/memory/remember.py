@@ -118,13 +118,14 @@ def _extract(
     if model is None:
         return builtin.extract(exchange), [], _BUILTIN_EXTRACTOR
 
+    prompt = turn.extraction.prompt and tenant.redactor.text(turn.extraction.prompt)
     known, search = ([], None) if graph_only else _known_facts(writer, exchange)
     with quotas.charged(tenant, quotas.token_call_charges(tenant)):
         facts, spend = with_model.extract(
             model,
             exchange,
             [memory.content for memory in known],
-            instructions=turn.extraction.prompt or tenant.settings.extraction_prompt,
+            instructions=prompt or tenant.settings.extraction_prompt,
         )
     return (
         [_with_claims(fact, turn.occurred_at) for fact in facts],

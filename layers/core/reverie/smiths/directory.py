@@ -89,12 +89,14 @@ def newest_smiths(
         yield from (smith for smith in smiths if agent_id in (None, smith.agent_id))
 
 
-def update_smith(home: Home, fields: Mapping[str, Any], config: Mapping[str, Any]) -> Smith:
+def update_smith(home: Home, fields: Mapping[str, Any], config: Mapping[str, Any], once: Once) -> Smith:
     tenant = home.tenant
     while True:
         old, version = find_smith(home)
         if old is None:
             raise no_such_smith()
+        if once.earlier(bool):
+            return old
         new = _redacted(tenant, replace(old, **fields, config=replace(old.config, **config)))
         writes: list[Write] = [Put(smith_key(home), msgpack.encode(new), version + 1, version)]
         if new.agent_id != old.agent_id:
@@ -105,7 +107,7 @@ def update_smith(home: Home, fields: Mapping[str, Any], config: Mapping[str, Any
                 each.key: each for each in (*unlistings(tenant, old), *_listings(tenant, new))
             }.values()
         try:
-            tenant.store.transact([*writes, *audited(home, "smith.update")])
+            tenant.store.transact([*writes, *once.record(True), *audited(home, "smith.update")])
         except ConditionFailed:
             continue
         return new

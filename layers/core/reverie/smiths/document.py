@@ -8,6 +8,7 @@ from reverie.smiths.directory import audited
 from reverie.smiths.home import DOCUMENT, Home
 from reverie.smiths.records import LONGEST_DOCUMENT
 from reverie.store.protocol import ConditionFailed, Put
+from reverie.tenancy.idempotency import Once
 
 
 class Document(NamedTuple):
@@ -24,7 +25,7 @@ def replacing(home: Home, old: Document, content: str) -> Put:
     return Put(home.key(DOCUMENT), content.encode(), old.version + 1, old.version)
 
 
-def replace_document(home: Home, content: str) -> str:
+def replace_document(home: Home, content: str, once: Once) -> str:
     """Returns the text as stored. It beats the rewrite of any run under way."""
     tenant, old = home.tenant, read_document(home)
     if content:  # Emptying the document is an erasure, which is never blocked.
@@ -36,11 +37,13 @@ def replace_document(home: Home, content: str) -> str:
         raise MemoryNotWritten(
             "The document reads as an attempt to override instructions, so it was not stored."
         )
-    while True:
+    while not once.earlier(bool):
         try:
-            tenant.store.transact([replacing(home, old, content), *audited(home, "document.replace")])
+            tenant.store.transact(
+                [replacing(home, old, content), *once.record(True), *audited(home, "document.replace")]
+            )
+            break
         except ConditionFailed:
             old = read_document(home)
-            continue
-        tenant.store.scrub()
-        return content
+    tenant.store.scrub()
+    return content

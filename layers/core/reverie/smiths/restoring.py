@@ -95,7 +95,7 @@ def _document(home: Home, sent: Sent) -> bool:
     content = record_in(sent, _Document).content
     with suppress(MemoryNotWritten):
         if document.read_document(home).version == 1:
-            return bool(document.replace_document(home, content))
+            return bool(document.replace_document(home, content, Once(home.tenant)))
     return False
 
 

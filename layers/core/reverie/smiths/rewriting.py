@@ -98,13 +98,12 @@ def _lost(old: str, new: str, outdated: Sequence[_Outdated], said: str) -> list[
     excused = [each.line for each in outdated if (quote := _terms(each.because)) and quote <= said_terms]
     accounted_for = [_terms(line) for line in (*new.splitlines(), *excused)]
     verbatim = set(_statements(new))
-    return [
-        statement
-        for statement in _statements(old)
-        if statement not in verbatim
-        and (terms := _terms(statement))
-        and not any(terms <= line for line in accounted_for)
-    ]
+
+    def is_kept(statement: str) -> bool:
+        clauses = map(_terms, statement.split(", "))
+        return statement in verbatim or all(any(each <= line for line in accounted_for) for each in clauses)
+
+    return [statement for statement in _statements(old) if not is_kept(statement)]
 
 
 def _statements(text: str) -> list[str]:

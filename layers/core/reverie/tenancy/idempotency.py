@@ -31,6 +31,10 @@ class Once:
         name = tenant.keyed_hash("once", tenant.credential.subject, route, idempotency_key)
         return cls(tenant, tenant.store.key(f"once#{name}"), tenant.keyed_hash("request", body))
 
+    def part(self, name: str) -> "Once":
+        """For a request that commits several times."""
+        return Once(self.tenant, self.key and self.key._replace(sort=name), self.request)
+
     def earlier(self, outcome_type: type[T]) -> T | None:
         row = self.tenant.store.get([self.key])[0] if self.key else None
         if row is None:

@@ -42,7 +42,7 @@ class Reading:
     subject: Subject
 
     def cover(self, locator: str) -> None:
-        """Call it before reading a scope other than the subject's own."""
+        """Call it before reading a scope other than the subject's own, or a session, by its id."""
         if self.subject.locator not in (None, locator):
             self.tenant.store.write_each([covering(self.tenant, self.job, locator)])
 

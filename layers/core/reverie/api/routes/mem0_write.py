@@ -180,14 +180,14 @@ def fetch_event(call: Call) -> Mem0Event:
 @route("PUT", "/v1/memories/{id}")
 def update(call: Call, request: Mem0UpdateRequest) -> Mem0Memory:
     """Edit a memory under its own id. The old text stays in its history."""
-    ((scope, memory),) = editing.edit(call.tenant, [request.edit(call.param("id"))])
+    ((scope, memory),) = editing.edit(call.tenant, [request.edit(call.param("id"))], call.once)
     return Mem0Memory(**fields_of(scope.locator, owners.owner_of(scope.head), memory))
 
 
 @route("PUT", "/v1/batch")
 def batch_update(call: Call, request: Mem0BatchUpdateRequest) -> Mem0Message:
     """Edit up to 1,000 memories. If an id is unknown or a text is screened out, none is changed."""
-    edited = editing.edit(call.tenant, [each.edit(each.memory_id) for each in request.memories])
+    edited = editing.edit(call.tenant, [each.edit(each.memory_id) for each in request.memories], call.once)
     return Mem0Message(message=f"Updated {len(edited)} memories.")
 
 

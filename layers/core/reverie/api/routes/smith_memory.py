@@ -80,7 +80,7 @@ def read_document(call: Call) -> DocumentReply:
 @route("PUT", "/v1/smiths/{id}/memory", permission="memories:write")
 def replace_document(call: Call, request: DocumentRequest) -> DocumentReply:
     """Replace the whole document. This beats the rewrite of a run that is under way."""
-    return DocumentReply(content=document.replace_document(home_of(call), request.content))
+    return DocumentReply(content=document.replace_document(home_of(call), request.content, call.once))
 
 
 @route("POST", "/v1/smiths/{id}/memory/recall", permission="memories:read")

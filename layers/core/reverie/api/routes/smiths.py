@@ -84,7 +84,8 @@ def fetch_smith(call: Call) -> SmithReply:
 def update_smith(call: Call, request: SmithEdit) -> SmithReply:
     """Edit a smith. Null clears a field."""
     fields = {name: value for name, value in _fields(call, request).items() if name in call.sent}
-    return _described(call, [directory.update_smith(home_of(call), fields, request.config_sent(call))])[0]
+    smith = directory.update_smith(home_of(call), fields, request.config_sent(call), call.once)
+    return _described(call, [smith])[0]
 
 
 @route("DELETE", "/v1/smiths/{id}", status=204)

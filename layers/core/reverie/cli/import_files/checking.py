@@ -1,5 +1,6 @@
 """Reading and checking every row before any is sent."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import TextIOWrapper
@@ -21,6 +22,8 @@ from reverie.errors import PayloadTooLarge
 # A request must be embedded and committed, scope by scope, well within the gateway's 29 seconds.
 _BATCH_BYTES = 400_000
 _BATCH_SCOPES = 40
+# Sessions and smiths go last, and in the file's order, since their lines refer to earlier ones.
+_AFTER_MEMORIES = sys.maxsize
 _ADDRESS_FIELDS = ("scopeKey", "userId", "sessionId", "workspaceId", "orgId")
 
 
@@ -32,8 +35,6 @@ class Checked:
     address: dict[str, Any]
     used_address: bool = False
     problems: list[tuple[str, str]] = field(default_factory=list)
-    others: dict[str, int] = field(default_factory=dict)
-    """Lines that an export holds for reading only, by type."""
     places: list[tuple[int, int, int]] = field(default_factory=list)
     """Each row's scope, rank and offset. In this order, a batch touches few scopes."""
     _scopes: dict[tuple[str | None, ...], int] = field(default_factory=dict)
@@ -76,14 +77,12 @@ class Checked:
             if record.get("type") == "export":
                 raise BadFile(invalid(failure).message.removesuffix(".")) from None
             return invalid(failure).message
-        if line.is_memory:
-            scope = (line.scope, line.key_of_scope)
-            self.places.append(
-                (self._scopes.setdefault(scope, len(self._scopes)), row.rank, self.spool.tell())
-            )
+        if line.type not in ("export", "end"):
+            group = _AFTER_MEMORIES
+            if line.is_memory:
+                group = self._scopes.setdefault((line.scope, line.key_of_scope), len(self._scopes))
+            self.places.append((group, row.rank, self.spool.tell()))
             self.spool.write(json.encode([where, record]) + b"\n")
-        elif line.type not in ("export", "end"):
-            self.others[line.type] = self.others.get(line.type, 0) + 1
         return None
 
 

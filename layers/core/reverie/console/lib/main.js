@@ -110,6 +110,7 @@ async function show() {
   }
   // The section's name, since a heading may be a user's id and titles stay in the browser's history.
   document.title = `${document.querySelector(".sidebar [aria-current]")?.textContent ?? "Console"} · Reverie`;
+  main.querySelector(".tabs [aria-current]")?.scrollIntoView({ inline: "center" });
   scrollTo(0, 0);
   const focused = main.querySelector(wasInTabs ? ".tabs [aria-current]" : "h1");
   if (!isFirst) (focused instanceof HTMLElement ? focused : main).focus();

@@ -6,6 +6,10 @@ import { h } from "../lib/dom.js";
 import { empty, live } from "../lib/states.js";
 import { badge, button, field, table } from "../lib/widgets.js";
 
+/** @param {string} provider */
+const nameOf = (provider) =>
+  ({ openai: "OpenAI", anthropic: "Anthropic", bedrock: "Amazon Bedrock" })[provider] ?? provider;
+
 export function modelKeys() {
   const list = live(async () => {
     /** @type {SettingsReply} */
@@ -15,7 +19,7 @@ export function modelKeys() {
       return empty("key", "No model provider is set up", "The operator adds one by setting `REVERIE_MODEL`.");
     }
     return table(providers, [
-      ["Provider", ({ name }) => name, "wide"],
+      ["Provider", ({ name }) => nameOf(name), "wide"],
       ["Key", ({ isSet }) => (isSet ? badge("The project's own", "good") : badge("Not set"))],
       [
         "Change",
@@ -44,7 +48,7 @@ export function modelKeys() {
 function store(provider, reload) {
   const key = h("input", { type: "password", required: true, autocomplete: "off" });
   ask({
-    title: `Key for ${provider}`,
+    title: `Key for ${nameOf(provider)}`,
     body: field("API key", key, "It is stored encrypted."),
     action: "Save",
     async act() {
@@ -61,7 +65,7 @@ function store(provider, reload) {
  */
 function remove(provider, reload) {
   ask({
-    title: `Remove the key for ${provider}?`,
+    title: `Remove the key for ${nameOf(provider)}?`,
     body: h("p", "muted", "Calls go back to the operator's key, and fail if there is none."),
     action: "Remove",
     isDangerous: true,
