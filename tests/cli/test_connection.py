@@ -7,6 +7,7 @@ from reverie.cli import main
 from reverie.local.announcement import announced_url
 from tests.support.local_service import service_env
 from tests.support.processes import serving
+from tests.support.scripted_model import MODEL
 
 
 def reverie(*arguments, exits=0, **env):
@@ -22,7 +23,7 @@ def test_a_folder_works_before_during_and_after_a_server(tmp_path, model):
     with serving(folder, **model.env) as server:
         assert "bees" in server.http.get("list?userId=ada").text
         # Only the server was told of the model.
-        assert json.loads(reverie("remember", "I play the cello.", "--json", *at))["provider"] == "openai"
+        assert json.loads(reverie("remember", "I play the cello.", "--json", *at))["model"] == MODEL
         server.process.kill()
         server.process.wait()
     assert announced_url(folder) is None

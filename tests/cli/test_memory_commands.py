@@ -10,18 +10,6 @@ from tests.support.local_service import service_env
 HOSTILE = "I like \x1b]0;title\x07\x1b[2J\x9b31m tea\r\nand \u202eeeffoc\x7f."
 
 
-@pytest.fixture
-def reverie(project):
-    def invoke(*arguments, input=None, exits=0):
-        result = CliRunner().invoke(
-            main, arguments, input=input, env=service_env(project), color=True, catch_exceptions=False
-        )
-        assert result.exit_code == exits, result.output
-        return result
-
-    return invoke
-
-
 def test_remember_recall_and_list(reverie):
     assert "Porto" in reverie("remember", "-u", "ada", "I live in Porto. What is the time?").stdout
     assert "Porto" in reverie("recall", "-u", "ada", "Where do I live?").stdout

@@ -58,15 +58,17 @@ def demo_project(host):
         host.engine.store, "Concierge", "acme", "pro", key_name="Production backend"
     )
     api = Api(host, project.id, key)
+
+    def remember_later(text, **fields):
+        api.wait("writes/" + api.remember(text, **fields, **{"async": True})["requestId"])
+
     steps = [(days, api.remember, text, {}) for days, text in _MAYA]
     steps += [(days, api.write, text, {"importance": weight}) for days, weight, text in _MAYA_FACTS]
+    for place, (user, said) in enumerate(_OTHERS.items()):
+        steps += [(3 * place, remember_later, text, {"userId": user}) for text in said]
     for days, store, text, fields in sorted(steps, key=lambda step: -step[0]):
         with days_ago(days):
-            store(text, userId="maya.chen", **fields)
-    for days, (user, said) in enumerate(_OTHERS.items()):
-        with days_ago(3 * days):
-            for text in said:
-                api.wait("writes/" + api.remember(text, userId=user, **{"async": True})["requestId"])
+            store(text, **{"userId": "maya.chen", **fields})
     for text in ("Releases go out on Tuesdays", "The design review is led by Sofia Marques"):
         api.write(text, scope="workspace", workspaceId="platform-team", userId="maya.chen")
     api.write("Is booking a trip to Kyoto", scope="session", sessionId="chat-8841")

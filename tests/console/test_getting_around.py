@@ -40,7 +40,7 @@ def test_it_works_under_a_stage_prefix(page, local_host):
 
     async def under_stage(scope, receive, send):
         path = scope["path"].removeprefix("/prod") if scope["path"].startswith("/prod/") else "/nowhere"
-        await app({**scope, "path": path}, receive, send)
+        await app({**scope, "path": path, "raw_path": path.encode()}, receive, send)
 
     with serving_in_background(under_stage) as url:
         page.goto(f"{url}/prod/console/", wait_until="commit")

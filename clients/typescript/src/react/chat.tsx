@@ -14,8 +14,8 @@ export interface ChatProps extends ConversationOptions {
 }
 
 export function Chat(props: ChatProps): ReactElement {
-  // Another user's or scope's memory gets a new transcript.
-  const { scope, userId, sessionId, workspaceId, orgId } = props.memory ?? {};
+  // Another user's or scope's memory gets a new transcript. With no `userId`, the token says who it is.
+  const { scope, userId = props.apiKey, sessionId, workspaceId, orgId } = props.memory ?? {};
   return <Conversation key={JSON.stringify([scope, userId, sessionId, workspaceId, orgId])} {...props} />;
 }
 
