@@ -13,7 +13,9 @@ from msgspec.structs import replace
 
 from bench.conversations import History, load_histories, recall, unrelated_questions
 from bench.harness import Client, options, print_table, progress, work_folder
+from bench.stored import EachTextOnce, stored_histories
 from reverie.index.embedded import EmbeddedIndex
+from reverie.models.catalog import Catalog
 from tests.support.dynamodb import moto_dynamodb, new_store
 from tests.support.host import Api
 from tests.support.opensearch_host import indexed_host
@@ -51,10 +53,11 @@ def _as_one_user(histories: Sequence[History]) -> History:
     return History(f"{histories[0].source}, all as one user's", "all", "message", documents, questions)
 
 
-def _report_recall(folder: Path, url: str, histories: Sequence[History]) -> None:
+def _report_recall(folder: Path, url: str, histories: Sequence[History], embedder: EachTextOnce) -> None:
     recalls: dict[tuple[str, str], list[float]] = defaultdict(list)
     noisy: dict[tuple[str, str], list[bool]] = defaultdict(list)
     with indexed_host(folder, url) as host:
+        host.engine.catalog = Catalog.from_env({}, lambda: embedder)
         loaded = []
         for history in histories:
             progress(f"Loading {history.user}")
@@ -156,9 +159,10 @@ def main() -> None:
         raise SystemExit(str(missing)) from None
     with_facts = {(each.source, each.conversation) for each in histories if each.kind == "fact"}
     chats = [each for each in histories if (each.source, each.conversation) in with_facts] or histories
-    with work_folder(None) as work:
+    with work_folder(arguments.work) as work, work_folder(None) as fresh:
         if arguments.only != "cost":
             combined = _as_one_user([each for each in chats if each.kind == "message"])
-            _report_recall(work / "recall", url, [*histories, combined])
+            seen = (memory for pairs in stored_histories(work, histories) for memory, _ in pairs)
+            _report_recall(fresh / "recall", url, [*histories, combined], EachTextOnce(seen))
         if arguments.only != "recall":
-            _report_cost(work / "cost", url, [each for each in chats if each[:2] == chats[0][:2]])
+            _report_cost(fresh / "cost", url, [each for each in chats if each[:2] == chats[0][:2]])

@@ -3,35 +3,20 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from bench.conversations import Document
 from bench.harness import BATCH, KEY, Client, Refused, progress
+from bench.stored import EachTextOnce
 from reverie.api.dispatch import dispatch
 from reverie.api.routing import Request
 from reverie.api.table import all_routes
-from reverie.local.engine import LocalEngine, builtin_embedder
+from reverie.local.engine import LocalEngine
 from reverie.local.first_project import first_project_key
 from reverie.models.catalog import Catalog
-from reverie.models.protocol import Embedded
-
-
-class _EachTextOnce:
-    """The built-in embedder, which would otherwise spend an hour on texts that it has seen."""
-
-    def __init__(self) -> None:
-        embedder = builtin_embedder()
-        self.name = embedder.name
-        self._known = cache(lambda text: embedder.embed([text]))
-
-    def embed(self, texts: Sequence[str]) -> Embedded:
-        known = [self._known(text) for text in texts]
-        return Embedded(np.concatenate([each.vectors for each in known]), known[0].spend)
 
 
 class _InProcess(Client):
@@ -57,7 +42,7 @@ def fill(folder: Path, sizes: Mapping[str, int], pool: Sequence[Document]) -> No
         return
     receipt.unlink(missing_ok=True)
     shutil.rmtree(folder / "data", ignore_errors=True)
-    engine, embedder = LocalEngine(folder / "data", {}), _EachTextOnce()
+    engine, embedder = LocalEngine(folder / "data", {}), EachTextOnce()
     engine.catalog = Catalog.from_env({}, lambda: embedder)
     first_project_key(engine.store, engine.folder, KEY)
     client, stored, total = _InProcess(engine), 0, sum(sizes.values())

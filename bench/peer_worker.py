@@ -94,8 +94,12 @@ def _without_needless_work(memory: Memory) -> Iterator[None]:
         return
     for collection in entities.client._client.collections.values():
         collection.storage.storage.execute("PRAGMA synchronous = OFF")
-    # Its filter tests each entity in Python, and all of them are the one user's.
-    with patch.object(entities, "_create_filter", return_value=None):
+    with (
+        # Its filter tests each entity in Python, and all of them are the one user's.
+        patch.object(entities, "_create_filter", return_value=None),
+        # Every lookup scales every vector to the unit length that it already has.
+        patch("qdrant_client.local.distances.cosine_similarity", lambda query, vectors: vectors @ query),
+    ):
         yield
 
 
