@@ -1,0 +1,1 @@
+from tests.chat.conftest import provider  # noqa: F401
