@@ -12,15 +12,32 @@ import pytest
 from filelock import FileLock
 
 from infra.packaging.tools import ROOT
+from reverie.aws.environment import stack_name
 
 SECRET = "reverie/models"
 TRIAL = {
     "env": "dev",
     "index": "embedded",
     "model": "gpt-4o-mini",
+    "embedding_models": "text-embedding-3-small",
     "model_secret": SECRET,
 }
 """The stack that the emulator runs."""
+CONFIGURATIONS = {
+    "trial": TRIAL,
+    "staging": {"env": "staging"},
+    "prod": {"env": "prod"},
+    "everything": {
+        "env": "dev",
+        "domain_name": "memory.example.com",
+        "hosted_zone_id": "Z0123456789ABCDEFGHIJ",
+        "waf": "true",
+        "alarm_email": "operator@example.com",
+        "model": "bedrock/openai.gpt-oss-20b-1:0",
+        "models": "gpt-4o-mini",
+        "model_secret": SECRET,
+    },
+}
 
 
 class Assembly:
@@ -68,6 +85,10 @@ class Assembly:
         layers = [self.referred(each)["Content"] for each in properties["Layers"] if "Ref" in each]
         return [self.assets[each["S3Key"]] for each in (properties["Code"], *layers)]
 
+    def variables(self, function):
+        variables = self.functions[function]["Environment"]["Variables"]
+        return {name: spelt(value) for name, value in variables.items()}
+
     def statements(self, function):
         role = logical_id(self.functions[function]["Role"])
         policies = (each for each in self.resources("IAM::Policy").values() if {"Ref": role} in each["Roles"])
@@ -78,6 +99,16 @@ def logical_id(reference):
     return reference.get("Ref") or reference["Fn::GetAtt"][0]
 
 
+def spelt(value):
+    """With `<logical id>` for any reference, so that a resource's name and its ARN compare equal."""
+    if isinstance(value, str):
+        return value
+    if "Fn::Join" in value:
+        separator, parts = value["Fn::Join"]
+        return separator.join(map(spelt, parts))
+    return f"<{logical_id(value)}>"
+
+
 def listed(value):
     return value if isinstance(value, list) else [value]
 
@@ -86,7 +117,12 @@ def synthesise_trial(folder):
     """As a user does, with `python app.py`."""
     options = [part for name, value in TRIAL.items() for part in ("-c", f"{name}={value}")]
     once(folder, "app.py", *options)
-    return Assembly(folder, "Reverie-dev")
+    return Assembly(folder, stack_name(TRIAL["env"]))
+
+
+def synthesise_every_stack(folder):
+    once(folder, "-m", "tests.support.every_stack")
+    return {name: Assembly(folder / name, stack_name(each["env"])) for name, each in CONFIGURATIONS.items()}
 
 
 def once(folder, *arguments):
