@@ -1,0 +1,1 @@
+from tests.support.local_service import model, project  # noqa: F401
