@@ -110,7 +110,8 @@ def _add_libraries(name: str, folder: Path) -> None:
     site = folder / "python"
     own = sorted(pins([*earlier, name]) - pins(earlier))
     uv("pip", "install", "--no-deps", "--link-mode", "copy", "--target", site, *options, *own)
-    unused = [path for pattern in ("bin", "**/*.pyi", *LIBRARIES[name].unused) for path in site.glob(pattern)]
+    patterns = (".lock", "bin", "**/*.pyi", *LIBRARIES[name].unused)
+    unused = [path for pattern in patterns for path in site.glob(pattern)]
     unused += [
         path for path in site.glob("botocore/data/*") if path.is_dir() and path.name not in AWS_SERVICES
     ]

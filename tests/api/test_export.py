@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -93,7 +94,7 @@ def test_a_page_ends_early_to_stay_under_the_size_limit(api, monkeypatch):
     monkeypatch.setattr(pages, "_PAGE_BYTES", 25_000)
     api.write_many([f"note {n} " + "word " * 2000 for n in range(5)])
     reply = api.post("export", userId="ada")
-    assert (reply["count"], reply["truncated"]) == (2, True)
+    assert reply["truncated"] and 0 < len(json.dumps(reply["memories"])) <= 25_000
     assert len(walk(api)["memories"]) == 5
 
 

@@ -89,6 +89,15 @@ def test_a_copy_for_another_user_does_not_take_over_the_id(api):
     assert import_all(api, [record("B", "1", userId="cy"), record("C", "1", userId="di")]) == (1, 1)
 
 
+def test_users_who_import_the_same_ids_at_once_each_get_them_once(api):
+    def import_own(user):
+        return import_all(api, [record(f"note {n}", str(n), userId=f"user-{user}") for n in range(3)])
+
+    assert at_once(import_own, 6) == [(3, 0)] * 6
+    api.forget(userId="user-0")
+    assert at_once(import_own, 6) == [(3, 0)] + [(0, 3)] * 5
+
+
 def test_a_backup_restores_what_a_sweep_is_still_deleting(api, host, monkeypatch):
     monkeypatch.setattr(forget, "ROWS_DELETED_PER_STEP", 1)
     lines = [record(f"note {n}", f"id{n}") for n in range(3)]

@@ -82,7 +82,7 @@ def test_a_failing_task_backs_off_holds_its_group_and_is_given_up(aws_host, ran,
         aws_host.triggers.tasks.drain()
         for deliveries, pause in enumerate(RETRY_PAUSES, 1):
             assert ran == ["first!"] * deliveries
-            travel(pause)
+            travel(pause + 1)
             aws_host.triggers.tasks.drain()
         travel(clock.SECOND)
         aws_host.settle()

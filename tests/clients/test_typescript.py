@@ -57,7 +57,7 @@ def site(app, project):
 def show(page, site, project):
     """Draws `<Chat>` or `useMemory` with these props."""
     page.goto(f"{site}/harness.html")
-    page.wait_for_function("window.show")
+    page.wait_for_function("'show' in window")
     connection = {"apiKey": project.key, "baseUrl": project.host.url}
     return lambda **parts: page.evaluate(
         "props => show(props)", {name: connection | props for name, props in parts.items()}

@@ -65,7 +65,7 @@ def recover_from_failures(host, model):
     api.write("Ada keeps bees.")
     host.settle()
     with host.paused():
-        model.always(fail(400), kind="extraction")
+        model.always(fail(503), kind="extraction")
         api.remember("I play the oboe.", **{"async": True})
         host.triggers.tasks.drain()
         [body] = host.triggers.tasks.bodies()

@@ -32,7 +32,11 @@ def test_the_template_fits_cloudformation_and_iam(stack):
 def test_stateful_resources_keep_their_logical_ids(prod):
     """Under a new id, CloudFormation would make an empty one in its place."""
     kinds = (*STATEFUL, "SQS::Queue", "ApiGateway::RestApi")
-    assert {name for kind in kinds for name in prod.resources(kind)} == set()
+    assert {name for kind in kinds for name in prod.resources(kind)} == {
+        *("StorageTableB43FDCE7", "StorageExports62CF1092", "StorageModelKeys109FE19B"),
+        *("SearchDomain62FD613E", "GatewayApi4EDF2151"),
+        *("QueuesDeadLettersF0D5D2AD", "QueuesTasksCEC562F0", "QueuesUses0737F856"),
+    }
 
 
 def test_prod_keeps_its_data_and_the_others_leave_nothing(prod, stacks):

@@ -202,7 +202,7 @@ def test_recall_stays_right_through_a_change_of_embedder(host, api, indexer_runs
         host.configure(**provider.env, REVERIE_EMBEDDING_MODELS=EMBEDDER)
         api.change_settings(embeddingModel=EMBEDDER)
         (job,) = api.get("jobs")["data"]
-        while not host.run_step(api, job["id"]):
+        while not host.run_step(api, job["jobId"]):
             assert api.found("wooden boat")[0] == BOAT
             if indexer_runs:
                 host.sync()

@@ -80,7 +80,7 @@ class ColdFunctions:
         """One typical call of each, by name. Later ones use what earlier ones made."""
         calls = {}
 
-        def request(function, method, path, query="", **fields):
+        def request(function, method, path, query="", /, **fields):
             body = json.dumps(fields).encode() if method == "POST" else b""
             headers = {"Authorization": f"Bearer {self.key}"}
             called = self.call(function, proxy_event(method, path, headers=headers, query=query, body=body))

@@ -6,7 +6,8 @@ import pytest
 
 from reverie.api.table import all_routes
 from tests.support.traces import places_holding
-from tests.trust.writes import ADDRESS, CONFIGURATION, ERASING, PERSON, STORING, questions
+from tests.trust import writes
+from tests.trust.writes import ADDRESS, CONFIGURATION, ERASING, STORING, questions
 
 SSN = "536-90-4399"
 
@@ -33,8 +34,11 @@ def finish_background_work(api):
     api.host.settle()
 
 
-def test_no_path_keeps_the_ssn_and_erasing_the_person_leaves_no_word(api, provider, holding):
-    word = "quillomander"
+def test_no_path_keeps_the_ssn_and_erasing_the_person_leaves_no_word(api, provider, holding, monkeypatch):
+    word, person = "quillomander", "canary-7c2d"
+    # Other tests leave the usual person on the same host.
+    monkeypatch.setattr(writes, "PERSON", person)
+    monkeypatch.setitem(ADDRESS, "userId", person)
     said, routes = with_canary(word), set()
 
     def send(sent):
@@ -54,7 +58,7 @@ def test_no_path_keeps_the_ssn_and_erasing_the_person_leaves_no_word(api, provid
 
     api.post("people/forget", **ADDRESS)
     finish_background_work(api)
-    assert holding(word) == holding(word.title()) == holding(PERSON) == set()
+    assert holding(word) == holding(word.title()) == holding(person) == set()
 
     routes |= {path(api, "Nothing much.").route for path in ERASING.values()}
     changing = [each for each in all_routes() if each.method != "GET"]

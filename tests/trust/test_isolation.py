@@ -96,8 +96,6 @@ class Run:
     def _visible(self, route, at, project):
         if VISITS[route].reach == "project":
             return {place.number for person in project for place in person.places.values()}
-        if route.endswith("people/export"):
-            return {at.place.number, at.person.places["session"].number}
         return {at.place.number}
 
     def _compare(self, person, place):

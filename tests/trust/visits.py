@@ -53,8 +53,6 @@ def _lose_memory(at):
 
 def _erase_person(at):
     _empty(at)
-    # A session with no `sessionId` is keyed by the user's id, so that session is theirs too.
-    at.person.places["session"].facts.clear()
     at.person.lose("session", "smith", "run", "token", "user_token", "smith_token")
 
 

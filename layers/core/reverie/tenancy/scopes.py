@@ -92,6 +92,11 @@ def linked_locators(
     return (row.key.sort for row in scan(tenant.store, links, after=after, page_size=page_size))
 
 
+def local_alias(locator: str, source_id: str) -> str:
+    """A name for an imported id that no other scope can take."""
+    return "copy_" + keys.digest(locator, source_id)
+
+
 def import_alias_key(tenant: Tenant, source_id: str) -> Key:
     """The row whose body is the id that an imported memory has here."""
     return tenant.store.key("alias#" + keys.digest(source_id.lower().removeprefix("mem_")))
@@ -155,7 +160,9 @@ def _keep_directories(tenant: Tenant, change: Change, head: Head, address: Addre
             name: memory.seq
             for pair in change.touched()
             if (memory := pair[side])
-            for name in memory.former_ids
+            for former_id in memory.former_ids
+            # Scopes that import one id at once race for its alias, so each also keeps one of its own.
+            for name in (former_id, local_alias(scope.locator, former_id))
         }
         for side in (0, 1)
     )

@@ -9,7 +9,7 @@ from reverie.scope.records import Memory, Use
 from reverie.scope.snapshot import Snapshot
 from reverie.store.protocol import Key
 from reverie.tenancy.address import Address
-from reverie.tenancy.scopes import import_alias_key, scope_partition
+from reverie.tenancy.scopes import import_alias_key, local_alias, scope_partition
 from reverie.tenancy.tenant import Tenant
 
 
@@ -82,7 +82,7 @@ class Whereabouts:
         return tuple(self._local_name(each) if each in self._taken else each for each in record.ids)
 
     def _local_name(self, source_id: str) -> str:
-        return "copy_" + keys.digest(self._scope.locator, source_id)
+        return local_alias(self._scope.locator, source_id)
 
     def _is_here(self, place: keys.Location | None) -> bool:
         return place is not None and place.locator == self._scope.locator
