@@ -99,7 +99,7 @@ def main() -> None:
     with work_folder(None) as folder, Server(folder) as server:
         lockers = [{"content": f"Locker {number} holds box {number}"} for number in range(50)]
         server.client().post("write/batch", "ada", memories=lockers)
-        url = f"http://127.0.0.1:{server.port}"
+        url = server.url
         measured = {
             "Python": _blocking(url, rounds),
             "Python, async": asyncio.run(_awaiting(url, rounds)),

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
@@ -121,10 +121,11 @@ class Client:
 
 
 class Server:
-    """`reverie serve` with its default settings and no language model."""
+    """`reverie serve` with its default settings, and no language model unless `models` names one."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, models: Mapping[str, str] | None = None) -> None:
         self.folder = folder
+        self._models = dict(models or {})
 
     def __enter__(self) -> "Server":
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -136,7 +137,7 @@ class Server:
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
                 [*command, "--data", self.folder / "data"],
-                env=environment | {"REVERIE_API_KEY": KEY},
+                env=environment | self._models | {"REVERIE_API_KEY": KEY},
                 stdout=log,
                 stderr=log,
             )
@@ -151,6 +152,10 @@ class Server:
     def __exit__(self, *_: object) -> None:
         self._process.terminate()
         self._process.wait()
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
 
     def client(self) -> Client:
         return Client(self.port)

@@ -17,7 +17,7 @@ def test_hostile_text_is_shown_literally_on_every_screen(console, travel):
     fields = {"userId": LONG, "namespace": LONG, "key": LONG, "metadata": {MARKUP: MARKUP}, "importance": 0.1}
     api.write(f"Used to like {LONG}", occurredAt="2020-01-01", **fields)
     memory = api.write(f"Likes tea and {LONG}", **fields)
-    mention = {"entity": "friend", "name": LONG, "type": "person"}
+    mention = {"entity": "friend", "name": LONG[:128], "type": "person"}
     api.post("import", records=[{"content": "Has a friend", "userId": LONG, "mentions": [mention]}])
     api.post("/v1/tenant/keys", name=LONG)
     api.change_settings(extractionPrompt=LONG)

@@ -10,6 +10,8 @@ import pytest
 from reverie import clock
 from reverie.api.table import all_routes
 from reverie.aws.environment import DEFAULT_INDEX_PREFIX, EXPUNGE_INPUT, Variable
+from reverie.errors import Unavailable
+from reverie.scope import commit
 from tests.support.assembly import SECRET, listed, spelt
 from tests.support.scripted_model import ScriptedModel, fail
 from tests.support.tour import ADA, EMBEDDER, Tour
@@ -49,6 +51,7 @@ def recording(running_hosts):
         host.configure(**model.env, REVERIE_EMBEDDING_MODELS=EMBEDDER)
         Tour(host.new_project()).everything()
         recover_from_failures(host, model)
+        finish_cut_commits(host.new_project())
     lines = [json.loads(line) for line in host.logs if "Request served" in line]
     yield {as_use(call, host.variables) for call in host.calls}, {line.get("route") for line in lines}
     host.reset()
@@ -76,6 +79,16 @@ def recover_from_failures(host, model):
             host.invoke("upkeep", {})
     api.wait(f"jobs/{job['jobId']}")
     host.invoke("indexer", EXPUNGE_INPUT)
+
+
+def finish_cut_commits(api):
+    """Even a function that only reads must finish a large commit which was decided and then cut short."""
+    with api.host.paused():
+        for path in ("list", "entities"):
+            facts = [{"content": f"Box {number} is in {path}."} for number in range(50)]
+            with mock.patch.object(commit, "_apply_stages", side_effect=Unavailable("cut short")):
+                api.send("POST", "write/batch", json={"memories": facts, **ADA})
+            api.get(path, **ADA)
 
 
 def as_use(call, variables):

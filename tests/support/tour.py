@@ -27,6 +27,7 @@ class Tour:
     def memories(self):
         api = self.api
         fact = api.write("Ada works at Acme Corp with Grace Hopper. Her number is +44 20 7946 0958.")
+        api.write_many(["Ada likes jam.", "Ada reads at night."])
         api.remember("I keep bees on my allotment.", assistant="Lovely.")
         api.post("messages", **ADA, messages=[{"content": "The hive is by the shed."}])
         api.post("graph", **ADA, user="Grace Hopper lives in Paris.")
@@ -138,6 +139,7 @@ class Tour:
             lambda: api.post("/v1/chat/completions", messages=[{"role": "user", "content": "Hello"}]),
             lambda: api.post("/v3/memories/search/", query="bees", filters={"user_id": "ada"}),
             lambda: api.post(f"/v1/smiths/{smith}/runs", input=[{"role": "user", "content": "Hello"}]),
+            lambda: api.post(f"/v1/smiths/{smith}/memory/recall", query="Hello"),
             lambda: api.post("import", records=records),
         ):
             self.replace_model_key()

@@ -39,6 +39,7 @@ def test_no_path_keeps_the_ssn_and_erasing_the_person_leaves_no_word(api, provid
     # Other tests leave the usual person on the same host.
     monkeypatch.setattr(writes, "PERSON", person)
     monkeypatch.setitem(ADDRESS, "userId", person)
+    monkeypatch.setitem(writes.MEM0_ADDRESS, "user_id", person)
     said, routes = with_canary(word), set()
 
     def send(sent):
