@@ -46,7 +46,7 @@ $(BIN)/python: | $(UV)
 	$(UV) venv -q --python .tools/bin/python .venv
 
 .venv/.runtime: pyproject.toml requirements.lock | $(BIN)/python
-	$(UV) pip install -q --python $(BIN)/python -c requirements.lock -e .
+	$(UV) pip install -q --python $(BIN)/python --compile-bytecode -c requirements.lock -e .
 	@touch $@
 
 .venv/.deploy: pyproject.toml requirements.lock | $(BIN)/python

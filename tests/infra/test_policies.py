@@ -49,7 +49,7 @@ def recording(running_hosts):
     host.reset()
     with ScriptedModel() as model:
         host.configure(**model.env, REVERIE_EMBEDDING_MODELS=EMBEDDER)
-        Tour(host.new_project()).everything()
+        Tour(host.new_project(), host.settle).everything()
         recover_from_failures(host, model)
         finish_cut_commits(host.new_project())
     lines = [json.loads(line) for line in host.logs if "Request served" in line]

@@ -123,7 +123,8 @@ class AwsHost(Host):
         keys = filter(
             None, s3.get_paginator("list_objects_v2").paginate(Bucket=bucket).search("Contents[].Key")
         )
-        return {key: s3.get_object(Bucket=bucket, Key=key)["Body"].read() for key in keys}
+        with SERVICES_LOCK:  # Or a running export could delete a part between the listing and the read.
+            return {key: s3.get_object(Bucket=bucket, Key=key)["Body"].read() for key in keys}
 
 
 class _Account:

@@ -15,8 +15,10 @@ ADA = {"userId": "ada"}
 class Tour:
     """The service must be able to reach a scripted model, and offer `EMBEDDER`."""
 
-    def __init__(self, api):
+    def __init__(self, api, settle=lambda: None):
+        """`settle` waits for the indexer. A scope with nothing indexed is searched without OpenSearch."""
         self.api = api
+        self._settle = settle
 
     def everything(self):
         for leg in (self.memories, self.administration, self.chat, self.mem0, self.smiths, self.transfer):
@@ -27,6 +29,7 @@ class Tour:
     def memories(self):
         api = self.api
         fact = api.write("Ada works at Acme Corp with Grace Hopper. Her number is +44 20 7946 0958.")
+        self._settle()
         api.write_many(["Ada likes jam.", "Ada reads at night."])
         api.remember("I keep bees on my allotment.", assistant="Lovely.")
         api.post("messages", **ADA, messages=[{"content": "The hive is by the shed."}])
@@ -74,6 +77,7 @@ class Tour:
         api.post("/v3/memories/add/", messages=said[:1], **grace)
         added = api.post("/v3/memories/add/", messages=said[1:], infer=False, **grace)
         first, second = (each["id"] for each in added["results"])
+        self._settle()
         api.get(f"/v1/event/{added['event_id']}/")
         assert api.post("/v3/memories/search/", query="green tea", filters=grace)["results"]
         api.post("/v3/memories/", filters=grace)
@@ -96,6 +100,7 @@ class Tour:
         api.call("PUT", f"{smith}/memory", content="Vegetarian.")
         long_talk = [{"role": "user", "content": f"I have read book {number}."} for number in range(BATCH)]
         api.post(f"{smith}/runs", input=long_talk)
+        self._settle()
         run = api.post(f"{smith}/runs", input=[{"role": "user", "content": "Which book have I read?"}])
         assert (run["status"], run["warnings"]) == ("completed", [])
         assert api.post(f"{smith}/memory/recall", query="I have read book 7.")["data"]

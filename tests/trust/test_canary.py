@@ -38,8 +38,8 @@ def test_no_path_keeps_the_ssn_and_erasing_the_person_leaves_no_word(api, provid
     word, person = "quillomander", "canary-7c2d"
     # Other tests leave the usual person on the same host.
     monkeypatch.setattr(writes, "PERSON", person)
-    monkeypatch.setitem(ADDRESS, "userId", person)
-    monkeypatch.setitem(writes.MEM0_ADDRESS, "user_id", person)
+    for address, field in ((ADDRESS, "userId"), (writes.SHARED, "userId"), (writes.MEM0_ADDRESS, "user_id")):
+        monkeypatch.setitem(address, field, person)
     said, routes = with_canary(word), set()
 
     def send(sent):
