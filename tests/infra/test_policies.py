@@ -47,6 +47,9 @@ class Use(NamedTuple):
 def recording(running_hosts):
     host = running_hosts("aws")
     host.reset()
+    # As in a new deployment, the indexer must make the indexes, whichever tests ran before.
+    with host.paused():
+        host.engine.indexer.drop()
     with ScriptedModel() as model:
         host.configure(**model.env, REVERIE_EMBEDDING_MODELS=EMBEDDER)
         Tour(host.new_project(), host.settle).everything()
