@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reverie import english
-from reverie.index.encoding import unit_rows
+from reverie.index.encoding import stored_rows, unit_scales
 from reverie.index.postings import Postings
 from reverie.index.protocol import Query
 from reverie.index.terms import hashed_terms, non_latin_share, speaker_terms
@@ -50,6 +50,7 @@ class Corpus:
         self.postings = Postings()
         self._rows = _Growing()
         self._vectors = _Growing()
+        self._scales = _Growing()
         self._present = _Growing()
 
     def __len__(self) -> int:
@@ -69,7 +70,10 @@ class Corpus:
 
     @property
     def nbytes(self) -> int:
-        return self.rows.nbytes + self._vectors.filled.nbytes + self.postings.nbytes
+        return (
+            sum(each.filled.nbytes for each in (self._rows, self._vectors, self._scales))
+            + self.postings.nbytes
+        )
 
     def add(self, memories: Iterable[Memory]) -> None:
         searchable = (memory for memory in memories if self.embedder in memory.encodings)
@@ -82,6 +86,7 @@ class Corpus:
             self.present[dropped] = False
             for first, passages in self.rows[["first_passage", "passages"]][dropped]:
                 self._vectors.filled[first : first + passages] = 0
+                self._scales.filled[first : first + passages] = 0
 
     def scrub(self) -> None:
         """Dropping a memory blanks its vectors. This removes its terms too, which takes a pass over all."""
@@ -104,8 +109,8 @@ class Corpus:
         return holds & self.present
 
     def passage_similarities(self, vector: Vectors) -> Vectors:
-        # Not `@`: for a large matrix BLAS starts threads, which spin while other requests need the cores.
-        similarities: Vectors = np.vecdot(self._vectors.filled, vector)
+        # `einsum` turns the stored bytes into floats a block at a time, and unlike `@` starts no threads.
+        similarities: Vectors = np.einsum("ij,j->i", self._vectors.filled, vector) * self._scales.filled
         return similarities
 
     def best_similarities(self, by_passage: Vectors) -> Vectors:
@@ -119,7 +124,8 @@ class Corpus:
         if (most := passages.max()) > 1:
             own = best[:, None] + np.minimum(np.arange(most), passages[:, None] - 1)
             best = best + by_passage[own].argmax(axis=1)
-        return self._vectors.filled.take(best, axis=0)
+        vectors: Vectors = self._vectors.filled.take(best, axis=0) * self._scales.filled.take(best)[:, None]
+        return vectors
 
     def _add_batch(self, memories: list[Memory]) -> None:
         keys: list[int] = []
@@ -135,9 +141,11 @@ class Corpus:
             counts.append(len(held))
             rows.append(_row(memory, terms, first_passage, len(encoding.spans)))
             first_passage += len(encoding.spans)
-        vectors = unit_rows(b"".join(each.vectors for each in encodings), first_passage - self._vectors.size)
+        stored = bytearray().join(each.vectors for each in encodings)
+        vectors = stored_rows(stored, first_passage - self._vectors.size)
         slots = np.arange(len(self), len(self) + len(memories), dtype=np.int32)
         self._vectors.extend(vectors)
+        self._scales.extend(unit_scales(vectors))
         self._rows.extend(np.array(rows, _ROW))
         self._present.extend(np.ones(len(rows), np.bool_))
         self.postings.add(np.array(keys, np.int64), slots.repeat(counts))
@@ -174,7 +182,7 @@ def _label(text: str | None) -> int:
 
 
 class _Growing:
-    """An array with room to spare. The system gives the spare pages no memory until they are written."""
+    """An array that has room to spare once it has grown. Most scopes are loaded whole, and only read."""
 
     def __init__(self) -> None:
         self._array: Rows = np.empty(0)
@@ -186,10 +194,12 @@ class _Growing:
 
     def extend(self, values: Rows) -> None:
         size = self.size + len(values)
-        if size > len(self._array):
-            larger = np.empty((size + size // 2, *values.shape[1:]), values.dtype)
-            if self.size:
+        if not self.size:
+            self._array = values
+        else:
+            if size > len(self._array):
+                larger = np.empty((size + size // 2, *values.shape[1:]), values.dtype)
                 larger[: self.size] = self.filled
-            self._array = larger
-        self._array[self.size : size] = values
+                self._array = larger
+            self._array[self.size : size] = values
         self.size = size

@@ -10,7 +10,7 @@ from reverie.index.ranking import best_hits
 from reverie.scope.records import Head
 from reverie.scope.snapshot import Snapshot
 
-DEFAULT_BUDGET_BYTES = 320_000_000
+DEFAULT_BUDGET_BYTES = 256_000_000
 _ENTRY_BYTES = 4000
 _SPARE_SLOTS = 64
 _MOST_ROWS_BEHIND = 1000

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reverie.models.protocol import Embedder, Vectors
 from reverie.models.spend import Spend
@@ -36,13 +37,18 @@ def encode(embedder: Embedder, memories: Sequence[Memory]) -> tuple[list[Encodin
 
 def vectors_of(encoding: Encoding) -> Vectors:
     """One row of unit length per passage."""
-    return unit_rows(encoding.vectors, len(encoding.spans))
+    rows = stored_rows(encoding.vectors, len(encoding.spans))
+    return rows * unit_scales(rows)[:, None]
 
 
-def unit_rows(stored: bytes, count: int) -> Vectors:
-    rows = np.frombuffer(stored, np.int8).reshape(count, -1).astype(np.float32)
-    rows /= np.maximum(np.sqrt(np.vecdot(rows, rows)), 1)[:, None]
-    return rows
+def stored_rows(stored: bytes | bytearray, count: int) -> NDArray[np.int8]:
+    return np.frombuffer(stored, np.int8).reshape(count, -1)
+
+
+def unit_scales(rows: NDArray[np.int8]) -> Vectors:
+    """What to multiply each row by, to give it unit length."""
+    scales: Vectors = 1 / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float32)), 1)
+    return scales
 
 
 def passages(text: str) -> tuple[tuple[int, int], ...]:
