@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from reverie import clock
 from reverie.errors import Unavailable
+from reverie.store import sqlite_slots
 from reverie.store.limits import check_rows, check_transaction
 from reverie.store.protocol import (
     ABSENT,
@@ -25,26 +26,24 @@ from reverie.store.protocol import (
     Row,
     Write,
 )
+from reverie.store.sqlite_slots import BODY, fill_slot
 
 T = TypeVar("T")
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS rows (
     part TEXT NOT NULL, sort TEXT NOT NULL, number INTEGER NOT NULL,
-    expires INTEGER, lane TEXT, due INTEGER, body BLOB NOT NULL,
-    UNIQUE (part, sort)
-);
+    expires INTEGER, lane TEXT, due INTEGER, slot INTEGER, size INTEGER NOT NULL,
+    PRIMARY KEY (part, sort)
+) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS rows_due ON rows (lane, due) WHERE lane IS NOT NULL;
 CREATE INDEX IF NOT EXISTS rows_expiry ON rows (expires) WHERE expires IS NOT NULL;
 """
 _LIVE = "(expires IS NULL OR expires > ?)"
-_GET = f"SELECT body, number FROM rows WHERE part = ? AND sort = ? AND {_LIVE}"
-_RANGE = f"SELECT sort, body, number FROM rows WHERE part = ? AND sort > ? AND sort < ? AND {_LIVE}"
-_PUT = """
-INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (part, sort) DO UPDATE SET
-number = excluded.number, expires = excluded.expires, lane = excluded.lane, due = excluded.due,
-body = excluded.body
-"""
+_NUMBER = f"SELECT number FROM rows WHERE part = ? AND sort = ? AND {_LIVE}"
+_RANGE = f"SELECT sort, {BODY}, number FROM rows WHERE part = ? AND sort > ? AND sort < ? AND {_LIVE}"
+_INSERT = "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+_DELETE = "DELETE FROM rows WHERE part = ? AND sort = ?"
 _BUSY_SECONDS = 20
 _KEYS_AT_ONCE = 25
 
@@ -56,7 +55,7 @@ class SqliteStore:
         self._write_lock = threading.Lock()
         self._writer = self._connect()
         self._writer.execute("PRAGMA journal_mode = WAL")
-        self._writer.executescript(_SCHEMA)
+        self._writer.executescript(_SCHEMA + sqlite_slots.SCHEMA)
         self._counter = self._connect()
         self._counter.execute("PRAGMA synchronous = NORMAL")
 
@@ -110,7 +109,7 @@ class SqliteStore:
         return [read() for read in reads]
 
     def scrub(self) -> None:
-        """`secure_delete` zeroes freed space in the file. Old page images go when the log is emptied."""
+        """A deleted body is zeroed in its slot. Old page images go when the log is emptied."""
         with self._write_lock, _reporting_outages():
             busy, _, _ = self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:
@@ -130,7 +129,7 @@ class SqliteStore:
 
     def everything(self) -> Iterator[Put]:
         """Each row as the write that would make it."""
-        statement = f"SELECT part, sort, body, number, expires, lane, due FROM rows WHERE {_LIVE}"
+        statement = f"SELECT part, sort, {BODY}, number, expires, lane, due FROM rows WHERE {_LIVE}"
         with self._reading() as connection, closing(connection.execute(statement, (clock.now(),))) as rows:
             for partition, sort, body, number, expires, lane, due in rows:
                 yield Put(Key(partition, sort), body, number, None, expires, lane and Due(lane, due))
@@ -174,7 +173,7 @@ def _get_each(count: int) -> str:
     """One statement takes the file's read lock once, which costs as much as finding a row."""
     wanted = ", ".join(f"({place}, ?, ?)" for place in range(count))
     return (
-        f"SELECT column1, body, number FROM (VALUES {wanted}) "
+        f"SELECT column1, {BODY}, number FROM (VALUES {wanted}) "
         f"CROSS JOIN rows ON part = column2 AND sort = column3 WHERE {_LIVE}"
     )
 
@@ -191,18 +190,24 @@ def _apply_one(connection: sqlite3.Connection, write: Write) -> bool:
     """Returns whether the write's condition held."""
     if isinstance(write, Add):
         total = _number(connection, write.key) + write.amount
-        connection.execute(_PUT, (*write.key, total, write.expires, None, None, b""))
+        _put(connection, Put(write.key, number=total, expires=write.expires))
         return write.ceiling is None or total <= write.ceiling
     if write.expect is not None and _number(connection, write.key) != write.expect:
         return False
     if isinstance(write, Put):
-        lane, due = write.due or (None, None)
-        connection.execute(_PUT, (*write.key, write.number, write.expires, lane, due, write.body))
+        _put(connection, write)
     elif isinstance(write, Delete):
-        connection.execute("DELETE FROM rows WHERE part = ? AND sort = ?", write.key)
+        connection.execute(_DELETE, write.key)
     return True
 
 
+def _put(connection: sqlite3.Connection, write: Put) -> None:
+    connection.execute(_DELETE, write.key)
+    lane, due = write.due or (None, None)
+    slot = fill_slot(connection, write.body)
+    connection.execute(_INSERT, (*write.key, write.number, write.expires, lane, due, slot, len(write.body)))
+
+
 def _number(connection: sqlite3.Connection, key: Key) -> int:
-    row = connection.execute(_GET, (*key, clock.now())).fetchone()
-    return int(row[1]) if row else ABSENT
+    row = connection.execute(_NUMBER, (*key, clock.now())).fetchone()
+    return int(row[0]) if row else ABSENT
