@@ -1,11 +1,9 @@
 """`reverie serve`."""
 
-import gc
 import json
 import logging
 import os
 import shlex
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,6 +25,7 @@ def serve(port: int, host: str, data: Path) -> None:
     from reverie.local.announcement import announced
     from reverie.local.engine import LocalEngine
     from reverie.local.first_project import first_project_key
+    from reverie.local.process import tune_process
     from reverie.local.server import http_server, listen, ready_app
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
@@ -34,10 +33,7 @@ def serve(port: int, host: str, data: Path) -> None:
     engine = LocalEngine(data)
     key = first_project_key(engine.store, data, os.environ.get("REVERIE_API_KEY", "").strip())
     server = http_server(ready_app(engine))
-    # What is loaded by now lives for good, and collecting over it would show in the slowest replies.
-    gc.freeze()
-    # A thread that returns from the model or the database waits this long behind a busy one: 5 ms by default.
-    sys.setswitchinterval(0.0005)
+    tune_process()
     with suppress(KeyboardInterrupt), engine.running(), announced(data, url):
         click.echo(_welcome(url, key, data, engine.catalog.default_model))
         server.run([listener])
