@@ -2,6 +2,7 @@ import dataclasses
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from reverie import clock
 from reverie.errors import Unavailable
 from reverie.index import caches
 from reverie.index.embedded import EmbeddedIndex
+from reverie.index.encoding import dot_products
 from reverie.index.terms import hashed_terms
 from reverie.models.protocol import Embedded
 from reverie.scope.records import Fence, Selection
@@ -220,3 +222,9 @@ def test_forgetting_a_user_empties_the_hosts_cache_with_no_further_search(host, 
     assert index.cached_bytes > 0
     api.forget()
     assert index.cached_bytes == 0
+
+
+def test_a_scan_shared_among_cores_gives_every_product_in_order():
+    draw = np.random.default_rng(0)
+    rows, vector = draw.integers(-127, 128, (25_001, 384), np.int8), draw.random(384, np.float32)
+    np.testing.assert_allclose(dot_products(rows, vector), rows @ vector, atol=0.01)

@@ -4,7 +4,7 @@ from contextlib import closing, contextmanager
 from reverie.local.engine import DATABASE, LocalEngine
 from reverie.local.server import ready_app, serving_in_background
 from reverie.store.protocol import Key, Row
-from reverie.store.sqlite_slots import BODY
+from reverie.store.sqlite_slots import BODY, WITH_SLOTS
 from reverie.tenancy.project_store import project_partition
 from tests.support.host import Host
 
@@ -19,7 +19,7 @@ class LocalHost(Host):
 
     def rows(self, project_id):
         with closing(sqlite3.connect(self.engine.folder / DATABASE)) as database:
-            statement = f"SELECT part, sort, {BODY}, number FROM rows WHERE part GLOB ?"
+            statement = f"SELECT part, sort, {BODY}, number FROM rows {WITH_SLOTS} WHERE part GLOB ?"
             found = database.execute(statement, [project_partition(project_id, "*")]).fetchall()
         return [Row(Key(partition, sort), body, number) for partition, sort, body, number in found]
 

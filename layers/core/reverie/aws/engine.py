@@ -49,7 +49,10 @@ class AwsEngine:
 
     def warm_up(self) -> None:
         """Loads what a search needs, with no request to any service."""
+        from reverie.safety.screen import is_override
+
         builtin_embedder().embed(["ready"])
+        is_override("ready")
         _ = self.dynamodb, self.index
 
     @cached_property

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reverie import english
-from reverie.index.encoding import stored_rows, unit_scales
+from reverie.index.encoding import dot_products, stored_rows, unit_scales
 from reverie.index.postings import Postings
 from reverie.index.protocol import Query
 from reverie.index.terms import hashed_terms, non_latin_share, speaker_terms
@@ -109,8 +109,7 @@ class Corpus:
         return holds & self.present
 
     def passage_similarities(self, vector: Vectors) -> Vectors:
-        # `einsum` turns the stored bytes into floats a block at a time, and unlike `@` starts no threads.
-        similarities: Vectors = np.einsum("ij,j->i", self._vectors.filled, vector) * self._scales.filled
+        similarities: Vectors = dot_products(self._vectors.filled, vector) * self._scales.filled
         return similarities
 
     def best_similarities(self, by_passage: Vectors) -> Vectors:

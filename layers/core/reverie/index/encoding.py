@@ -1,7 +1,9 @@
 """Turning memories into passages, and passages into the vectors that are stored with them."""
 
+import os
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,9 @@ from reverie.scope.records import Encoding, Memory
 PASSAGE_CHARACTERS = 600
 MAX_PASSAGES = 32
 """Two encodings of 3,072 dimensions then fit in one row beside the longest message."""
+_BYTES_PER_SHARE = 3_000_000
+"""About a millisecond of scanning, which is worth handing to another core."""
+_SCANNERS = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="scan")
 
 # From the best place to cut to the worst.
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s")]
@@ -49,6 +54,17 @@ def unit_scales(rows: NDArray[np.int8]) -> Vectors:
     """What to multiply each row by, to give it unit length."""
     scales: Vectors = 1 / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float32)), 1)
     return scales
+
+
+def dot_products(rows: NDArray[np.int8], vector: Vectors) -> Vectors:
+    def of(some: NDArray[np.int8]) -> Vectors:
+        # `einsum` turns the bytes into floats a block at a time, and unlike `@` leaves no threads spinning.
+        products: Vectors = np.einsum("ij,j->i", some, vector)
+        return products
+
+    if rows.size < 2 * _BYTES_PER_SHARE:
+        return of(rows)
+    return np.concatenate(list(_SCANNERS.map(of, np.array_split(rows, rows.size // _BYTES_PER_SHARE))))
 
 
 def passages(text: str) -> tuple[tuple[int, int], ...]:

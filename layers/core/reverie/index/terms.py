@@ -72,11 +72,11 @@ def text_terms(text: str) -> list[str]:
 
 def hashed_terms(text: str) -> list[int]:
     """The hashes of `text_terms`, several times sooner when the words have been met before."""
-    chunks = text.split()
-    try:
-        return list(chain.from_iterable(map(_known.__getitem__, map(hash, chunks))))
-    except KeyError:
-        return list(chain.from_iterable(map(_hashed_chunk, chunks)))
+    hashes: list[int] = []
+    for chunk in text.split():
+        known = _known.get(hash(chunk))
+        hashes += _learn(chunk) if known is None else known
+    return hashes
 
 
 def non_latin_share(text: str) -> float:
@@ -87,14 +87,12 @@ def non_latin_share(text: str) -> float:
     return len(_LATIN.sub("", letters)) / max(len(letters), 1)
 
 
-def _hashed_chunk(chunk: str) -> tuple[int, ...]:
-    hashes = _known.get(hash(chunk))
-    if hashes is None:
-        hashes = tuple(map(hash, _chunk_terms(chunk)))
-        if len(_known) >= _MAX_KNOWN:
-            _known.clear()
-        if len(chunk) <= _LONGEST_KNOWN:
-            _known[hash(chunk)] = hashes
+def _learn(chunk: str) -> tuple[int, ...]:
+    hashes = tuple(map(hash, _chunk_terms(chunk)))
+    if len(_known) >= _MAX_KNOWN:
+        _known.clear()
+    if len(chunk) <= _LONGEST_KNOWN:
+        _known[hash(chunk)] = hashes
     return hashes
 
 

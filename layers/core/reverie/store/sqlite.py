@@ -26,7 +26,7 @@ from reverie.store.protocol import (
     Row,
     Write,
 )
-from reverie.store.sqlite_slots import BODY, fill_slot
+from reverie.store.sqlite_slots import BODY, WITH_SLOTS, fill_slot
 
 T = TypeVar("T")
 
@@ -41,7 +41,9 @@ CREATE INDEX IF NOT EXISTS rows_expiry ON rows (expires) WHERE expires IS NOT NU
 """
 _LIVE = "(expires IS NULL OR expires > ?)"
 _NUMBER = f"SELECT number FROM rows WHERE part = ? AND sort = ? AND {_LIVE}"
-_RANGE = f"SELECT sort, {BODY}, number FROM rows WHERE part = ? AND sort > ? AND sort < ? AND {_LIVE}"
+_RANGE = (
+    f"SELECT sort, {BODY}, number FROM rows {WITH_SLOTS} WHERE part = ? AND sort > ? AND sort < ? AND {_LIVE}"
+)
 _INSERT = "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 _DELETE = "DELETE FROM rows WHERE part = ? AND sort = ?"
 _BUSY_SECONDS = 20
@@ -129,7 +131,9 @@ class SqliteStore:
 
     def everything(self) -> Iterator[Put]:
         """Each row as the write that would make it."""
-        statement = f"SELECT part, sort, {BODY}, number, expires, lane, due FROM rows WHERE {_LIVE}"
+        statement = (
+            f"SELECT part, sort, {BODY}, number, expires, lane, due FROM rows {WITH_SLOTS} WHERE {_LIVE}"
+        )
         with self._reading() as connection, closing(connection.execute(statement, (clock.now(),))) as rows:
             for partition, sort, body, number, expires, lane, due in rows:
                 yield Put(Key(partition, sort), body, number, None, expires, lane and Due(lane, due))
@@ -174,7 +178,7 @@ def _get_each(count: int) -> str:
     wanted = ", ".join(f"({place}, ?, ?)" for place in range(count))
     return (
         f"SELECT column1, {BODY}, number FROM (VALUES {wanted}) "
-        f"CROSS JOIN rows ON part = column2 AND sort = column3 WHERE {_LIVE}"
+        f"CROSS JOIN rows ON part = column2 AND sort = column3 {WITH_SLOTS} WHERE {_LIVE}"
     )
 
 

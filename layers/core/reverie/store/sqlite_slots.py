@@ -16,7 +16,8 @@ CREATE TRIGGER IF NOT EXISTS free_slot AFTER DELETE ON rows BEGIN
     INSERT INTO free_slots SELECT length(padded), slot FROM slots WHERE slot = old.slot;
 END;
 """
-BODY = "coalesce((SELECT substr(padded, 1, size) FROM slots WHERE slots.slot = rows.slot), x'')"
+WITH_SLOTS = "LEFT JOIN slots USING (slot)"
+BODY = "coalesce(substr(padded, 1, size), x'')"
 
 
 def fill_slot(connection: sqlite3.Connection, body: bytes) -> int | None:
