@@ -12,7 +12,8 @@ from pathlib import Path
 
 from bench.conversations import DEFAULT_DATA, load_histories
 from bench.safety_data import Example, load
-from reverie.safety.redaction import DEFAULT_CATEGORIES, TOKEN, Redactor
+from reverie.safety.categories import DEFAULT_CATEGORIES
+from reverie.safety.redaction import TOKEN, Redactor
 from reverie.safety.screen import is_override
 
 _REDACTOR = Redactor(b"benchmark", DEFAULT_CATEGORIES)

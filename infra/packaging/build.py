@@ -1,6 +1,7 @@
 """Makes each layer and each function's code into a zip file, named for everything that went into it."""
 
 import hashlib
+import json
 import shutil
 import sys
 import zipfile
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from botocore.loaders import Loader
 from filelock import FileLock
 
 from infra.packaging.layers import AWS_SERVICES, CORE, LIBRARIES, MODEL_FOLDER, NEVER_IMPORTED
@@ -111,15 +113,27 @@ def _add_libraries(name: str, folder: Path) -> None:
     own = sorted(pins([*earlier, name]) - pins(earlier))
     uv("pip", "install", "--no-deps", "--link-mode", "copy", "--target", site, *options, *own)
     patterns = (".lock", "bin", "**/*.pyi", *LIBRARIES[name].unused)
-    unused = [path for pattern in patterns for path in site.glob(pattern)]
-    unused += [
-        path for path in site.glob("botocore/data/*") if path.is_dir() and path.name not in AWS_SERVICES
-    ]
-    for path in unused:
+    for path in [path for pattern in patterns for path in site.glob(pattern)]:
         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    if name == "base":
+        _keep_only_our_services(site / "botocore" / "data")
     if name == "models":
         _add_embedder(folder / MODEL_FOLDER)
     _compile(folder, "/opt")
+
+
+def _keep_only_our_services(data: Path) -> None:
+    for path in list(data.iterdir()):
+        if path.is_dir() and path.name not in AWS_SERVICES:
+            shutil.rmtree(path)
+    loader = Loader()
+    ours = {
+        loader.load_service_model(name, "service-2")["metadata"]["endpointPrefix"] for name in AWS_SERVICES
+    }
+    endpoints = json.loads((data / "endpoints.json").read_bytes())
+    for partition in endpoints["partitions"]:
+        partition["services"] = {name: each for name, each in partition["services"].items() if name in ours}
+    (data / "endpoints.json").write_text(json.dumps(endpoints))
 
 
 def _add_embedder(folder: Path) -> None:

@@ -58,7 +58,7 @@ NEVER_IMPORTED = ("flatbuffers", "huggingface-hub", "opensearch-protobufs", "pro
 """Dependencies of the libraries above that serve downloads, model conversion and gRPC."""
 
 AWS_SERVICES = ("dynamodb", "kms", "s3", "secretsmanager", "sqs", "stepfunctions", "sts", "xray")
-"""botocore keeps only these of its 400 service models, all of which it lists when it makes a client."""
+"""botocore keeps only these of its 400 services, since it reads every one's addresses to make a client."""
 
 
 def layers_up_to(last: str) -> list[str]:

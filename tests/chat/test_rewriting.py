@@ -8,7 +8,8 @@ from reverie.chat.turns import HISTORY_TOKENS, Message, tail
 from reverie.memory.block import estimate_tokens
 from reverie.models.protocol import Completion
 from reverie.models.spend import Spend
-from reverie.safety.redaction import DEFAULT_CATEGORIES, Redactor
+from reverie.safety.categories import DEFAULT_CATEGORIES
+from reverie.safety.redaction import Redactor
 from reverie.smiths.rewriting import rewrite
 from tests.support.scripted_model import document
 

@@ -4,7 +4,13 @@ import json
 import zipfile
 from functools import cache
 
+import pytest
+from botocore.loaders import Loader
+from botocore.regions import EndpointResolver
+from botocore.session import Session
+
 from infra.function_specs import GATEWAY_SECONDS
+from infra.packaging.layers import AWS_SERVICES
 from reverie.api.table import FUNCTIONS
 from reverie.aws.environment import BACKGROUND_FUNCTIONS, STREAMING_FUNCTIONS, Variable
 from reverie.jobs.protocol import RETRY_PAUSES
@@ -40,6 +46,18 @@ def test_no_layer_hides_a_file_of_another_and_all_can_be_read(prod):
     files = [each for archive in prod.archives("recall")[1:] for each in members(archive).values()]
     assert len({each.filename for each in files}) == len(files)
     assert all(each.external_attr >> 16 & 0o004 for each in files)
+
+
+@pytest.mark.parametrize("region", ["us-east-1", "eu-west-2", "us-gov-west-1", "cn-north-1"])
+def test_the_trimmed_botocore_finds_each_service_where_the_whole_one_does(prod, region):
+    with zipfile.ZipFile(prod.archives("writes_status")[1]) as layer:
+        trimmed = EndpointResolver(json.loads(layer.read("python/botocore/data/endpoints.json")))
+    whole = EndpointResolver(Loader().load_data("endpoints"))
+    for service in AWS_SERVICES:
+        prefix = Session().get_service_model(service).endpoint_prefix
+        assert (
+            trimmed.construct_endpoint(prefix, region) == whole.construct_endpoint(prefix, region) is not None
+        )
 
 
 def test_a_streaming_function_starts_its_script_behind_the_adapter(prod):

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stdnum import luhn
 
-from reverie.safety.redaction import DEFAULT_CATEGORIES, TOKEN, Redactor
+from reverie.safety.categories import DEFAULT_CATEGORIES
+from reverie.safety.redaction import TOKEN, Redactor
 
 redactor = Redactor(b"project", DEFAULT_CATEGORIES)
 with_names = Redactor(b"project", [*DEFAULT_CATEGORIES, "name"])

@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from reverie.safety.categories import Category
 from reverie.safety.finders import cards
 from reverie.safety.finders.labels import label_of
 from reverie.safety.finders.passwords import is_placeholder
-from reverie.safety.finders.spans import TOKEN, Category
+from reverie.safety.finders.spans import TOKEN
 
 _KEY_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 _LONGEST_PATH = 48

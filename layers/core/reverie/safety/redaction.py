@@ -7,12 +7,11 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 from reverie.safety import fields
+from reverie.safety.categories import Category
 from reverie.safety.finders import cards, emails, ibans, keys, national_ids, numbers, passwords
-from reverie.safety.finders.spans import BLANK, TOKEN, Category, PlainText, Span, blank, digits_of
+from reverie.safety.finders.spans import BLANK, TOKEN, PlainText, Span, blank, digits_of
 
-__all__ = ["DEFAULT_CATEGORIES", "TOKEN", "Category", "Redactor"]
-
-DEFAULT_CATEGORIES: tuple[Category, ...] = ("ssn", "card", "iban", "secret", "email", "phone")
+__all__ = ["TOKEN", "Redactor"]
 
 # Two values with one token would be one entity in the graph. With six digits, that is more likely than
 # not by 5,000 values; with twelve, by 20 million.

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, field
 
 from reverie import clock
-from reverie.safety.redaction import DEFAULT_CATEGORIES, Category
+from reverie.safety.categories import DEFAULT_CATEGORIES, Category
 from reverie.scope.records import ScopeKind
 from reverie.scope.snapshot import Retention
 

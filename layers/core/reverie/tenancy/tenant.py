@@ -4,15 +4,18 @@ import hmac
 import uuid
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec import json
 
 from reverie.engine import Engine
 from reverie.errors import MemoryDisabled, Unauthenticated
-from reverie.safety.redaction import Redactor
 from reverie.tenancy import credentials, projects
 from reverie.tenancy.project_store import ProjectStore
 from reverie.tenancy.records import Credential, Project, Settings
+
+if TYPE_CHECKING:
+    from reverie.safety.redaction import Redactor
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,10 @@ class Tenant:
         return ProjectStore(self.engine.store, self.project.id)
 
     @cached_property
-    def redactor(self) -> Redactor:
+    def redactor(self) -> "Redactor":
+        # Its patterns are slow to compile, and many functions never redact.
+        from reverie.safety.redaction import Redactor
+
         return Redactor(self.project.secret, self.settings.redact)
 
     def keyed_hash(self, *parts: object) -> str:

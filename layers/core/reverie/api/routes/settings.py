@@ -12,7 +12,7 @@ from reverie.api.routing import Call, Router
 from reverie.api.wire import CamelReply, Fraction, Label, OptionalLabel, SnakeReply, SnakeRequest, clamped
 from reverie.errors import BadRequest, NotFound
 from reverie.models.spend import BUILTIN
-from reverie.safety.redaction import Category
+from reverie.safety.categories import Category
 from reverie.tenancy import models, settings
 from reverie.tenancy.records import LONGEST_SESSION_SECONDS, Settings
 from reverie.tenancy.tenant import Tenant

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Category = Literal["ssn", "card", "iban", "secret", "email", "phone", "name"]
+from reverie.safety.categories import Category
 
 TOKEN = re.compile(r"\[(?:SSN|CARD|IBAN|SECRET|EMAIL|PHONE|NAME)_(?:[0-9a-f]{6}){1,2}\]")
 
