@@ -105,6 +105,13 @@ def test_the_assistants_words_add_nothing():
     [
         ("hey, im vegan btw, what can i cook?", ["im vegan btw"]),
         ("i live in leeds what should i see", ["i live in leeds"]),
+        (
+            "Ada: I live in Leeds and my dog is called Rex",
+            ["Ada: I live in Leeds", "Ada: my dog is called Rex"],
+        ),
+        ("Home: I live in Leeds\nWork: I work at Acme", ["I live in Leeds", "I work at Acme"]),
+        ("Manager: Priya", ["Manager: Priya"]),
+        ("Doctor: Dr Smith. I am diabetic", ["I am diabetic"]),
         ("What should I cook given that I'm vegan?", ["I'm vegan"]),
         ("我住在北京，有什么好吃的？", ["我住在北京"]),
         ("I live in Lyon and work at Renault", ["I live in Lyon", "I work at Renault"]),
@@ -179,6 +186,9 @@ _GLUE = [
     ",",
     ".",
     '"',
+    ":",
+    "\n",
+    "said",
     "[NAME_3f9a1c]",
 ]
 _WORD_SALAD = st.lists(st.sampled_from(_GLUE) | st.sampled_from(_WORDS), max_size=14).map(" ".join)

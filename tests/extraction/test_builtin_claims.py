@@ -25,6 +25,8 @@ def supersedes(later, earlier):
         ("Maria Lopez lives in Madrid", "Maria Lopez lives in Valencia"),
         ("Tom works at Acme", "Tom now works at Globex"),
         ("[NAME_aaaaaa] lives in Leeds", "[NAME_aaaaaa] moved to Porto"),
+        ("Tom: I live in Leeds", "Tom: I moved to Porto"),
+        ("Customer: my rent is 900", "Customer: my rent went up to 1000"),
         ("i work at deloitte", "i left deloitte"),
         ("I work at Acme", "I recently started working at Globex"),
         ("I work at Acme", "I quit my job"),
@@ -103,10 +105,59 @@ def test_a_change_supersedes(earlier, later):
         "we moved to microservices",
         "I live in Slack these days",
         "My friend wrote this, what do you think?\nI live in Paris.",
+        "i was 5 we moved to porto",
+        "I was little and we moved to Porto.",
+        "At 18 I moved to Porto",
+        "Aged 9, I moved to Porto",
+        "In the 90s we moved to Porto",
+        "I was a kid. We moved to Porto.",
+        "Growing up, we moved to Porto",
+        "I moved to Porto and later came back",
+        "I moved to Porto, she said.",
+        "I live in Porto now, says my cousin",
+        "Tom: I moved to Porto",
+        "[10:32] Tom: Hi all. I moved to Porto.",
+        "Marta (10:02): I moved to Porto",
+        "Mum: I moved to Porto",
+        "Tom: I have news\nI moved to Porto",
+        "My sister wrote to me: I moved to Porto",
+        "My sister was like, I moved to Porto",
+        "Email from my cousin: I moved to Porto",
+        "From: Tom\nSubject: news\n\nI moved to Porto.",
+        "A customer wrote in. I moved to Porto. How should I reply?",
+        "Dear Ana,\nI moved to Porto.",
+        "I live in Porto in Minecraft",
+        "I had a dream. I moved to Porto.",
+        "According to my VPN, I live in Porto",
+        "I moved to Porto. Just kidding!",
     ],
 )
 def test_a_home_survives_what_only_looks_like_a_move(later):
     assert not supersedes(later, "I live in Leeds")
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "Life Update: I moved to Porto",
+        "Note to self: I moved to Porto",
+        "User: I moved to Porto",
+        "Tom: where are you these days?\nMe: I moved to Porto",
+        "Wife: Ana\nI live in Porto",
+        "Advice from my doctor: I live in Porto now",
+        "It's like, I live in Porto now",
+        "My sister said hi. I moved to Porto.",
+        "I moved to Porto, as I said",
+        "I moved to Porto, my mum told me to",
+        "I was 2 hours from work so I moved to Porto",
+        "I was a student until June. I just moved to Porto.",
+        "I quit and moved back to Porto",
+        "I had a dream job offer so I moved to Porto",
+        "I moved to Porto. Not really sure I like it.",
+    ],
+)
+def test_a_move_counts_when_it_only_looks_quoted_or_long_past(later):
+    assert supersedes(later, "I live in Leeds")
 
 
 @pytest.mark.parametrize(
@@ -127,6 +178,10 @@ def test_a_home_survives_what_only_looks_like_a_move(later):
         ("I'm single", "I'm married to my job"),
         ("I use Docker", "I can't use Docker"),
         ("I have two cats", "My cat died"),
+        ("I have a mouse", "my mouse died"),
+        ("I work at Acme", "I was 22 and I got a job at Globex"),
+        ("Tom: I live in Leeds", "I moved to Porto"),
+        ("Tom: I live in Leeds", "Ana: I moved to Porto"),
         ("I'm a nurse", "I'm a writer"),
         ("I'm a nurse", "I'm a confident driver now"),
         ("John works at Zap", "John works at Globex"),

@@ -1,7 +1,8 @@
 """The extractor that needs no model: a small grammar of English over the word classes in data/.
 
 Text becomes `tokens`, with `names` marked. `splitting`, `discourse` and `lists` make clauses that stand
-alone, and `worth` keeps the durable ones. The `gist` of each gives its `claims` and `relations`.
+alone, `voices` and `stories` tell whose they are and when, and `worth` keeps the durable ones. The `gist` of
+each gives its `claims` and `relations`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,7 @@ from reverie.extraction.builtin.names import mark_names
 from reverie.extraction.builtin.relations import relations_of
 from reverie.extraction.builtin.splitting import split
 from reverie.extraction.builtin.tokens import (
+    Tokens,
     names_in,
     render,
     sentences,
@@ -54,6 +56,7 @@ def read(content: str, occurred_at: int | None = None) -> Fact:
         if foreign:
             statements += 1
             continue
+        sentence = discourse.without_speaker(sentence)
         clauses = list(split(sentence))
         statements += sum(bool(clause.tokens) + is_list(clause) for clause in clauses)
         for clause in discourse.asserted(clauses, sentence):
@@ -70,8 +73,10 @@ def _durable(message: str, occurred_at: int) -> Iterator[Fact]:
         foreign = is_foreign(sentence)
         found = mark_names(sentence, foreign)
         if not foreign:
+            sentence = discourse.without_speaker(sentence)
             for clause in discourse.asserted(list(split(sentence)), sentence):
-                facts = (_clause_fact(part, discourse.gist(part)) for part in single_claims(clause))
+                parts = single_claims(clause)
+                facts = (_clause_fact(part, discourse.gist(part), discourse.speaker) for part in parts)
                 yield from filter(None, facts)
         elif discourse.in_earnest and (said := durable_part(sentence)):
             start, end = said[0].start, said[-1].end
@@ -79,14 +84,16 @@ def _durable(message: str, occurred_at: int) -> Iterator[Fact]:
             yield _fact(message[start:end], names, [], [], says_more=True)
 
 
-def _clause_fact(clause: Clause, gist: Gist | None) -> Fact | None:
+def _clause_fact(clause: Clause, gist: Gist | None, speaker: Tokens) -> Fact | None:
     if not (importance := worth.importance(clause, gist)):
         return None
-    names = [Name(render(name), name[0].name or "entity") for name in names_in(clause.tokens)]
+    names = [Name(render(name), name[0].name or "entity") for name in names_in(speaker + clause.tokens)]
     claims = claims_of(gist) if gist else []
     if claims and claims[0].slot in _DEFINING:
         importance = max(importance, worth.STANDING)
     content = render(clause.tokens).rstrip(",;:-–—(? ")
+    if speaker:
+        content = f"{render(speaker)}: {content}"
     fact = _fact(content, names, relations_of(clause.tokens, gist), claims, says_more=False)
     return replace(fact, importance=importance)
 

@@ -72,9 +72,13 @@ def _readings(gist: Gist) -> list[Reading]:
 
 
 def _claim(reading: Reading, gist: Gist) -> Claim | None:
-    subject, may_be_another = _subject(gist.clause.subject if reading.owner is None else reading.owner)
-    if not subject:
+    owner = gist.clause.subject if reading.owner is None else reading.owner
+    subject, may_be_another = _subject(owner)
+    is_own = subject == SPEAKER or first_word(owner) in ("my", "our")
+    if not subject or (is_own and "hearsay" in gist.cues):
         return None
+    if is_own and gist.speaker:
+        subject = key(gist.speaker) + ("" if subject == SPEAKER else f" {subject}")
     holds = gist.holds if reading.holds is None else reading.holds
     changes = reading.changes or "change" in gist.cues
     if "addition" in gist.cues or "scene" in gist.cues:

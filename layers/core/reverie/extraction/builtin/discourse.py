@@ -7,10 +7,12 @@ from itertools import pairwise
 
 from reverie import clock
 from reverie.extraction.builtin import lexicon as lx
+from reverie.extraction.builtin import voices
 from reverie.extraction.builtin.clauses import Clause, parse
-from reverie.extraction.builtin.gist import Gist, gist_of, names_distant_year
+from reverie.extraction.builtin.gist import Gist, gist_of
 from reverie.extraction.builtin.lexicon import Phrases
-from reverie.extraction.builtin.phrases import before, noun_phrase
+from reverie.extraction.builtin.phrases import after, before, noun_phrase
+from reverie.extraction.builtin.stories import is_set_long_ago
 from reverie.extraction.builtin.tokens import (
     PUNCTUATION,
     QUOTES,
@@ -24,12 +26,17 @@ from reverie.extraction.builtin.tokens import (
 )
 
 _UNREAL = Phrases.of("talk", "suppositions pretences")
-_TOPICS = Phrases.of("cues", "work moving story")
+_TOPICS = Phrases.of("cues", "work moving story dream undone hearsay")
 _JOKES = lx.words("talk.jokes")
 _TASKS = lx.words("talk.tasks")
 _CITING = lx.words("verbs.citing")
 _TEXTS = _TASKS | _CITING | lx.words("talk.texts")
+_HEADINGS = lx.words("talk.headings")
 _LINE_END = re.compile(r"[ \t\r]*\n")
+_TAKES_BACK = re.compile(
+    r"\W*(?:(?:just|only) (?:kidding|joking)|kidding|jk|not(?: really)?|i wish|as if)\s*(?:[.!]|$)",
+    re.IGNORECASE,
+)
 _STANCES = lx.words("verbs.like", "verbs.dislike", "verbs.bear")
 _RELATIVES = lx.words("nouns.relatives")
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>.*?$", re.DOTALL | re.MULTILINE)
@@ -49,6 +56,10 @@ class Discourse:
         self._topics: set[str] = set()
         self.in_earnest = True
         """False once the rest of the message is a pretence, or material for a task."""
+        self.speaker: Tokens = []
+        """The name that opens this line of a transcript."""
+        self._starts_line = True
+        self._may_be_anothers = False
         self._in_quotes = False
         self._about_another = False
         self._person: Tokens = []
@@ -61,19 +72,36 @@ class Discourse:
         unclear = (
             {"doubt"} if self._about_another and not clause.subject and clause.mood == "statement" else set()
         )
-        return gist_of(clause, self._topics | unclear, self._year) if clause.predicate else None
+        if self._may_be_anothers and not self.speaker:
+            unclear.add("hearsay")
+        if not clause.predicate:
+            return None
+        return replace(gist_of(clause, self._topics | unclear, self._year), speaker=self.speaker)
+
+    def without_speaker(self, sentence: Tokens) -> Tokens:
+        """Takes in the next sentence, and notes the name that opens it, if any."""
+        speaker: Tokens = []
+        if self._starts_line:
+            self.speaker = speaker = voices.speaker_of(sentence)
+            is_user = voices.is_labelled_as_the_user(sentence)
+            # A line with no name may go on from the one before.
+            self._may_be_anothers = bool(self.speaker) or (self._may_be_anothers and not is_user)
+        self.in_earnest &= not voices.heads_anothers_text(sentence)
+        self._starts_line = bool(_LINE_END.match(self._message, sentence[-1].end))
+        return after(sentence, ":") if speaker else sentence
 
     def asserted(self, clauses: list[Clause], sentence: Tokens) -> Iterator[Clause]:
         """The clauses that are neither asked, supposed nor quoted, with their pronouns resolved."""
         words = words_of(sentence)
-        self._topics = (self._topics & {"moving", "story"}) | _TOPICS.within(words)
-        if names_distant_year(sentence, self._year):
+        self._topics = (self._topics & {"moving", "story", "dream"}) | _TOPICS.within(words)
+        if is_set_long_ago(sentence, self._year):
             self._topics.add("story")
         quoted = self._in_quotes or (words[0] in QUOTES and words[1:2] in (["i"], ["my"], ["we"]))
         self._in_quotes ^= sum(word in QUOTES for word in words) % 2 == 1 and not any(
             t.has(lx.NUMBER) for t in sentence
         )
-        if quoted or not _JOKES.isdisjoint(words):
+        quoted |= voices.ends_with_who_spoke(sentence)
+        if quoted or not _JOKES.isdisjoint(words) or _TAKES_BACK.match(self._message, sentence[-1].end):
             return
         has_colon = ":" in words
         for at, clause in enumerate(clauses):
@@ -83,6 +111,10 @@ class Discourse:
             if unreal or not self.in_earnest:
                 return
             is_last = at + 1 == len(clauses)
+            if not is_last and clauses[at + 1].joined_by in (",", ":") and voices.only_quotes(clause):
+                self._may_be_anothers = True
+                return
+            self._may_be_anothers |= voices.may_lead_to_anothers_text(clause)
             resolved = self._resolve(clause)
             self._notice(resolved)
             if not (is_last and "?" in words[-1]) or _tells_while_asking(clause, words):
@@ -92,7 +124,7 @@ class Discourse:
                 if is_last
                 else clauses[at + 1].joined_by == ":"
             )
-            asks = clause.mood in ("command", "question")
+            asks = clause.mood in ("command", "question") and not _is_a_heading(clause)
             if (asks and (hands_over or (has_colon and not _TASKS.isdisjoint(own)))) or _cites(clause):
                 self.in_earnest = False
         asks = "?" in words[-1] or any(clause.mood in ("command", "question") for clause in clauses)
@@ -159,6 +191,12 @@ class Discourse:
 def _cites(clause: Clause) -> bool:
     """As in "It says: I quit"."""
     return not clause.is_about_speaker and clause.verb in _CITING and ":" in words_of(clause.predicate[:3])
+
+
+def _is_a_heading(clause: Clause) -> bool:
+    """As in "Home: I live in Leeds", though "home" can be a verb."""
+    words = [token for token in clause.tokens if not token.has(PUNCTUATION)]
+    return len(words) == 1 and words[0].word in _HEADINGS
 
 
 def _introduces_a_text(line: Tokens, asks: bool) -> bool:

@@ -1,14 +1,13 @@
 """Reduces a clause to what its claim depends on."""
 
-import re
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NamedTuple
 
 from reverie.extraction.builtin import lexicon as lx
 from reverie.extraction.builtin.clauses import Clause
 from reverie.extraction.builtin.lexicon import Phrases
 from reverie.extraction.builtin.phrases import PAUSES, figure_kind, key
+from reverie.extraction.builtin.stories import YEAR, is_set_long_ago
 from reverie.extraction.builtin.tokens import PUNCTUATION, Tokens, first_word, roots_of, words_of
 from reverie.extraction.builtin.values import Force, Value
 
@@ -20,7 +19,6 @@ _RECENT = _LIMITS | lx.CALENDAR | {"year", "end", "christmas", "fall"}
 _LATELY = lx.words("cues.lately")
 _ASIDES = Phrases.of("cues", "asides")
 _HABIT_ASIDES = ("because", "since", "last", "yesterday", "every", "daily", "weekly", "twice")
-_YEAR = re.compile(r"(19|20)\d\d")
 
 
 @dataclass(slots=True)
@@ -34,6 +32,8 @@ class Gist:
     """The lists of the vocabulary's `cues` that it draws on."""
     aspect: str = ""
     """`stop` or `start`, when such a verb led the predicate."""
+    speaker: Tokens = field(default_factory=list)
+    """Whom "I" means, if that is not the user."""
 
     @property
     def verb(self) -> str:
@@ -91,9 +91,10 @@ def gist_of(clause: Clause, topics: set[str], year: int | None) -> Gist:
         gist.cues.add("change")
     # In "I was born in Cork and we moved to London", the move is as old as the story.
     narrated = "story" in topics and clause.tense == "past" and _LATELY.isdisjoint(words)
-    if narrated or names_distant_year(clause.tokens, year):
+    if narrated or is_set_long_ago(clause.tokens, year):
         gist.cues.add("remote")
-    if "never" in words and clause.tense in ("past", "perfect"):
+    undone = "undone" in topics and first_word(clause.predicate[1:]) != "back"
+    if clause.tense in ("past", "perfect") and (undone or "never" in words or "dream" in topics):
         gist.cues.add("doubt")
     if _sets_a_scene(_sift(clause.lead, gist), clause):
         gist.cues.add("scene")
@@ -101,13 +102,6 @@ def gist_of(clause: Clause, topics: set[str], year: int | None) -> Gist:
     gist.tokens = clause.predicate[:1] + _sift(clause.predicate[1:], gist)
     _take_aspect(gist)
     return gist
-
-
-def names_distant_year(tokens: Tokens, year: int | None) -> bool:
-    for previous, token in pairwise(tokens):
-        if _YEAR.fullmatch(token.word) and (previous.word == "in" or previous.word in lx.CALENDAR):
-            return int(token.word) < year - 1 if year else previous.word == "in"
-    return False
 
 
 def _sets_a_scene(lead: Tokens, clause: Clause) -> bool:
@@ -178,15 +172,17 @@ def circumstances(tail: Tokens, gist: Gist) -> tuple[str, Force]:
     if limits and not (dated and not any(token.has(lx.PLURAL) for token in tail)) and words[0] != "since":
         return " ".join(limits), "sole"
     # "In May" dates a move, and "in my twenties" tells of one long over.
-    placed = words[0] == "on" or any(
-        t.name or t.word in _RECENT or _YEAR.fullmatch(t.word) for t in tail[1:4]
+    placed = words[0] == "on" or any(t.name or t.word in _RECENT or YEAR.fullmatch(t.word) for t in tail[1:4])
+    timed = (
+        words[0] in ("in", "on", "this")
+        and placed
+        and (dated or any(t.name == "place" or (t.name and gist.verb != "live") for t in tail[1:3]))
     )
-    timed = words[0] in ("in", "on", "this") and placed and (dated or any(t.name for t in tail[1:3]))
     return "", "sole" if timed or _ASIDES.match(roots_of(tail))[0] else "weak"
 
 
 def qualifier(tail: Tokens, dated: bool = False) -> str:
     """What narrows a taste or a habit, such as "in the rain". After an event, a date only says when."""
     aside = first_word(tail) in _HABIT_ASIDES or first_word(tail) in PAUSES
-    is_date = any(t.word in lx.CALENDAR or t.word == "ago" or _YEAR.fullmatch(t.word) for t in tail)
+    is_date = any(t.word in lx.CALENDAR or t.word == "ago" or YEAR.fullmatch(t.word) for t in tail)
     return "" if aside or (dated and is_date) else key(tail, linked=True)

@@ -11,6 +11,7 @@ _LIGHT = lx.words("verbs.light")
 _MEASURES = lx.words("verbs.measure")
 _REPLY = lx.words("verbs.reply")
 _OPPOSITES = lx.words("nouns.opposites")
+_GADGETS = lx.words("nouns.gadgets")
 _COMPARISONS = ("over", "to", "than")
 _IMPLIED = lx.VOCABULARY["implied"]
 
@@ -110,7 +111,7 @@ def parted_with(gist: Gist, rest: Tokens) -> list[Reading]:
 
 def died(gist: Gist, _rest: Tokens) -> list[Reading]:
     pet = gist.clause.subject
-    if first_word(pet) not in ("my", "our") or not pet[-1].has(lx.ANIMAL):
+    if first_word(pet) not in ("my", "our") or not pet[-1].has(lx.ANIMAL) or pet[-1].root in _GADGETS:
         return []
     return [reading._replace(owner=[]) for reading in parted_with(gist, pet)]
 
