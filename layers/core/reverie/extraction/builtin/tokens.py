@@ -106,7 +106,7 @@ def _opaque(typed: str) -> tuple[str, str, frozenset[str], str]:
     return typed, typed, frozenset(PUNCTUATION if typed[0] in _ENDS else ""), typed
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def _read(typed: str) -> tuple[tuple[str, str, frozenset[str], str], ...]:
     """The text, word, marks and root of each word that is typed as one."""
     word = lx.fold(typed)
