@@ -140,6 +140,8 @@ def test_a_home_survives_what_only_looks_like_a_move(later):
     "later",
     [
         "Life Update: I moved to Porto",
+        "I moved to Porto with my son aged 9",
+        "I love the 80s. I moved to Porto.",
         "Note to self: I moved to Porto",
         "User: I moved to Porto",
         "Tom: where are you these days?\nMe: I moved to Porto",

@@ -9,6 +9,8 @@ from reverie.extraction.builtin.tokens import PUNCTUATION, Tokens, words_of
 YEAR = re.compile(r"(19|20)\d\d")
 _DECADE = re.compile(r"(19|20)?\d0s")
 _AGE = re.compile(r"\d\d?")
+_BEFORE_AGE = (["i", "was"], ["we", "were"], ["age", "of"], ["at", "age"], ["at"], ["age"], ["aged"])
+"""Those of one word count only at the start."""
 _AFTER_AGE = frozenset({"", "and", "when", "i", "we", "my", "our", "so", "but", "at", "years"})
 
 
@@ -18,8 +20,8 @@ def is_set_long_ago(tokens: Tokens, year: int | None) -> bool:
 
 
 def _names_distant_year(tokens: Tokens, year: int | None) -> bool:
-    for previous, token in pairwise(tokens):
-        if previous.word == "the" and _DECADE.fullmatch(token.word):
+    for at, (previous, token) in enumerate(pairwise(tokens)):
+        if at and _DECADE.fullmatch(token.word) and words_of(tokens[at - 1 : at + 1]) == ["in", "the"]:
             return True
         if YEAR.fullmatch(token.word) and (previous.word == "in" or previous.word in lx.CALENDAR):
             return int(token.word) < year - 1 if year else previous.word == "in"
@@ -34,7 +36,6 @@ def _names_an_age(tokens: Tokens) -> bool:
         if not at or not (_AGE.fullmatch(word) or word in lx.NUMBER_WORDS):
             continue
         earlier, following = words[max(at - 2, 0) : at], "".join(words[at + 1 : at + 2])
-        is_age = earlier in (["i", "was"], ["we", "were"], ["age", "of"]) or earlier[-1] in ("aged", "age")
-        if (is_age or earlier == ["at"]) and (following in _AFTER_AGE or following in marks):
+        if earlier in _BEFORE_AGE and (following in _AFTER_AGE or following in marks):
             return True
     return False
