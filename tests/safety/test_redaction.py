@@ -153,7 +153,7 @@ def test_keys_that_redact_alike_keep_both_values():
 
 def test_ordinary_text_loads_no_validator():
     script = (
-        "import sys; from reverie.safety.redaction import *;"
+        "import sys; from reverie.safety.categories import *; from reverie.safety.redaction import *;"
         "Redactor(b'k', DEFAULT_CATEGORIES).text('Where did I go on 2024-05-01 at 10:30 for $1,200?');"
         "print({'phonenumbers', 'stdnum', 'reverie.extraction.builtin.names'} & set(sys.modules))"
     )
