@@ -33,7 +33,7 @@ def _names_an_age(tokens: Tokens) -> bool:
     words = [word for word in words_of(tokens) if word not in ("only", "just", "about", "around", "like")]
     marks = {token.word for token in tokens if token.has(PUNCTUATION)}
     for at, word in enumerate(words):
-        if not at or not (_AGE.fullmatch(word) or word in lx.NUMBER_WORDS):
+        if not (_AGE.fullmatch(word) or word in lx.NUMBER_WORDS):
             continue
         earlier, following = words[max(at - 2, 0) : at], "".join(words[at + 1 : at + 2])
         if earlier in _BEFORE_AGE and (following in _AFTER_AGE or following in marks):
