@@ -47,14 +47,6 @@ class AwsEngine:
 
         return new_client(service, self.region, **config)
 
-    def warm_up(self) -> None:
-        """Loads what a search needs, with no request to any service."""
-        from reverie.safety.screen import is_override
-
-        builtin_embedder().embed(["ready"])
-        is_override("ready")
-        _ = self.dynamodb, self.index
-
     @cached_property
     def dynamodb(self) -> DynamoDBClient:
         from reverie.store.dynamodb import dynamodb_client

@@ -13,6 +13,7 @@ from reverie.aws.engine import function_engine
 from reverie.aws.environment import Metric
 from reverie.aws.observability import count, logger
 from reverie.errors import QuotaUnavailable, Unavailable
+from reverie.memory.warm_up import warm_up
 
 _SEARCHING = ("recall", "remember", "chat", "runs")
 
@@ -25,7 +26,8 @@ class _Refusal(Struct):
 def prepare(function: str) -> None:
     """Loads the model while Lambda initialises the function, which provisioned concurrency does ahead."""
     if function in _SEARCHING and "AWS_LAMBDA_INITIALIZATION_TYPE" in os.environ:
-        function_engine().warm_up()
+        warm_up(function_engine())
+        _ = function_engine().dynamodb
 
 
 def base_url(request_context: Mapping[str, Any], headers: Mapping[str, str]) -> str:

@@ -13,8 +13,7 @@ from reverie.api.table import all_routes
 from reverie.errors import Unavailable
 from reverie.local import files
 from reverie.local.engine import LocalEngine
-from reverie.models.catalog import builtin_embedder
-from reverie.safety.screen import is_override
+from reverie.memory.warm_up import warm_up
 
 
 def listen(host: str, port: int) -> tuple[socket.socket, str]:
@@ -39,9 +38,7 @@ def local_app(engine: LocalEngine) -> App:
 
 def ready_app(engine: LocalEngine) -> App:
     """Loads everything that a first request would otherwise wait for."""
-    builtin_embedder().embed(["ready"])
-    is_override("ready")
-    _ = engine.index
+    warm_up(engine)
     return local_app(engine)
 
 
